@@ -1,0 +1,34 @@
+/* A hash map from 64-bit keys to indices. A zeroed map is empty. */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define NO_INDEX UINT32_MAX
+
+struct map {
+    struct map_slot {
+        uint64_t key;
+        uint32_t value_plus_one;
+    } * slots;
+    size_t count, capacity;
+};
+
+uint32_t map_get(const struct map *map, uint64_t key);       /* NO_INDEX when absent */
+bool map_put(struct map *map, uint64_t key, uint32_t value); /* false: out of memory */
+void map_free(struct map *map);
+
+static inline uint64_t map_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+static inline uint64_t hash_mix(uint64_t value)
+{
+    value = (value ^ value >> 32) * 0x9E3779B97F4A7C15U;
+    return value ^ value >> 29;
+}
+
+#endif
