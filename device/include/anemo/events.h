@@ -1,0 +1,252 @@
+/* Version 1 of the wire format, as tables. The recorder, its text output, the TSDL and the host's
+ * decoder all expand these; docs/wire-format.md explains them. Ids and layouts never change. */
+#ifndef ANEMO_EVENTS_H
+#define ANEMO_EVENTS_H
+
+#include <stdint.h>
+
+#define ANEMO_PACKET_MAGIC 0xC1FC1FC1U
+#define ANEMO_FORMAT_VERSION 1
+#define ANEMO_MAX_PACKET_BYTES 4096
+#define ANEMO_STAMP_BITS 24
+#define ANEMO_COST_SCALE 16 /* costs are in sixteenths of a tick */
+
+struct anemo_packet_header {
+    uint32_t magic;
+    uint8_t version;
+    uint8_t cpu;
+    uint16_t size_bits; /* header included */
+    uint64_t start_time;
+    uint32_t clock_hz;
+    uint16_t sequence;
+    uint8_t interrupt_depth;
+    uint8_t flags;
+    uint32_t events_before; /* records in this CPU's earlier packets */
+    uint32_t dropped;       /* events dropped on this CPU before this packet */
+    uint32_t thread;
+    uint32_t crc; /* of the whole packet but these four bytes */
+};
+
+#define ANEMO_PACKET_AFTER_GAP 1U /* more than function events were dropped just before it */
+
+/* EVENT(id, name, cost, fields), where each field is FIELD(type, name). A `text` ends in a NUL
+ * and comes last. */
+/* clang-format off */
+#define ANEMO_EVENTS(EVENT, FIELD) \
+    EVENT(1, stamp, NONE, ) \
+    EVENT(2, pause, NONE, ) \
+    EVENT(3, shed, NONE, FIELD(u32, count)) \
+    EVENT(4, overhead, NONE, FIELD(u32, ticks) FIELD(u8, place)) \
+    EVENT(5, recorder_enter, NONE, FIELD(u8, place)) \
+    EVENT(6, recorder_exit, PLAIN, ) \
+    EVENT(7, info, LONG, FIELD(x32, classes) FIELD(u8, policy) FIELD(u8, status) FIELD(u8, cpus)) \
+    EVENT(8, firmware, LONG, FIELD(x64, code_anchor) FIELD(x64, data_anchor) \
+          FIELD(x64, image_start) FIELD(u32, image_size) FIELD(x32, image_sum)) \
+    EVENT(9, cost, LONG, FIELD(u16, before) FIELD(u16, after) FIELD(u8, kind)) \
+    EVENT(10, name, LONG, FIELD(u32, key) FIELD(u8, kind) FIELD(text, text)) \
+    EVENT(11, command, PLAIN, FIELD(u8, command) FIELD(u8, accepted)) \
+    EVENT(12, fatal, PLAIN, FIELD(u32, reason)) \
+    EVENT(16, scope_begin, SCOPE_BEGIN, FIELD(u8, scope)) \
+    EVENT(17, scope_end, SCOPE_END, FIELD(u8, scope)) \
+    EVENT(18, scope_begin_wide, SCOPE_BEGIN, FIELD(u16, scope)) \
+    EVENT(19, scope_end_wide, SCOPE_END, FIELD(u16, scope)) \
+    EVENT(20, function_enter, FUNCTION_ENTER, FIELD(x32, address)) \
+    EVENT(21, function_exit, FUNCTION_EXIT, FIELD(x32, address)) \
+    EVENT(22, function_total, LONG, FIELD(u64, cpu) FIELD(u64, self) FIELD(x32, address) \
+          FIELD(u32, calls)) \
+    EVENT(24, mark, VALUE, FIELD(i32, value) FIELD(u16, mark)) \
+    EVENT(25, counter, VALUE, FIELD(i32, value) FIELD(u16, counter)) \
+    EVENT(26, counter_real, VALUE, FIELD(f32, value) FIELD(u16, counter)) \
+    EVENT(27, named_event, LONG, FIELD(u32, arg0) FIELD(u32, arg1) FIELD(text, name)) \
+    EVENT(28, log, LONG, FIELD(text, text)) \
+    EVENT(29, console, LONG, FIELD(text, text)) \
+    EVENT(32, interrupt_enter, INTERRUPT_ENTER, FIELD(i16, number)) \
+    EVENT(33, interrupt_exit, INTERRUPT_EXIT, ) \
+    EVENT(34, thread_switch, SWITCH, FIELD(x32, thread) FIELD(u8, reason)) \
+    EVENT(35, thread_ready, PLAIN, FIELD(x32, thread)) \
+    EVENT(36, thread_priority, PLAIN, FIELD(x32, thread) FIELD(i16, priority)) \
+    EVENT(40, kernel_call, PLAIN, FIELD(x32, object) FIELD(u8, operation)) \
+    EVENT(41, kernel_value, PLAIN, FIELD(x32, object) FIELD(u8, operation) FIELD(i24, value)) \
+    EVENT(42, kernel_wait, PLAIN, FIELD(x32, object) FIELD(u8, operation)) \
+    EVENT(43, kernel_begin, PLAIN, FIELD(x32, object) FIELD(u8, operation)) \
+    EVENT(44, kernel_end, PLAIN, FIELD(x32, object) FIELD(u8, operation)) \
+    EVENT(48, inference_begin, VALUE, FIELD(u16, model)) \
+    EVENT(49, inference_end, VALUE, FIELD(u16, model)) \
+    EVENT(50, layer_begin, LAYER_BEGIN, FIELD(u8, model) FIELD(u8, subgraph) FIELD(u8, index) \
+          FIELD(u8, op)) \
+    EVENT(51, layer_begin_wide, LAYER_BEGIN, FIELD(u16, model) FIELD(u16, subgraph) \
+          FIELD(u16, index) FIELD(u16, op)) \
+    EVENT(52, layer_begin_named, LONG, FIELD(u32, index) FIELD(u16, model) FIELD(u16, subgraph) \
+          FIELD(text, op)) \
+    EVENT(53, layer_end, LAYER_END, ) \
+    EVENT(54, model, LONG, FIELD(x64, address) FIELD(x32, fingerprint) FIELD(u32, arena_size) \
+          FIELD(u32, arena_persistent) FIELD(u32, arena_scratch) FIELD(u32, arena_minimum) \
+          FIELD(u16, model) FIELD(u8, runtime)) \
+    EVENT(56, memory, LONG, FIELD(x32, address) FIELD(u32, size) FIELD(u32, used) \
+          FIELD(u32, peak) FIELD(x32, thread) FIELD(u8, kind)) \
+    EVENT(57, cpu_load, PLAIN, FIELD(u16, permille) FIELD(u8, cpu)) \
+    EVENT(58, temperature, PLAIN, FIELD(i32, millidegrees) FIELD(u8, sensor))
+/* clang-format on */
+
+/* The bytes that each type of field takes; a text adds its length. */
+enum {
+    ANEMO_BYTES_u8 = 1,
+    ANEMO_BYTES_u16 = 2,
+    ANEMO_BYTES_i16 = 2,
+    ANEMO_BYTES_i24 = 3,
+    ANEMO_BYTES_u32 = 4,
+    ANEMO_BYTES_i32 = 4,
+    ANEMO_BYTES_x32 = 4,
+    ANEMO_BYTES_f32 = 4,
+    ANEMO_BYTES_u64 = 8,
+    ANEMO_BYTES_x64 = 8,
+    ANEMO_BYTES_text = 0
+};
+
+/* ANEMO_ID_x is an event's id, and ANEMO_PAYLOAD_x the size of its fields. */
+#define ANEMO_ADD_BYTES_(type, name) +ANEMO_BYTES_##type
+#define ANEMO_DEFINE_ID_(id, name, cost, fields) \
+    ANEMO_ID_##name = (id), ANEMO_PAYLOAD_##name = 0 fields,
+enum {
+    ANEMO_EVENTS(ANEMO_DEFINE_ID_, ANEMO_ADD_BYTES_) ANEMO_ID_LIMIT = 256
+};
+
+enum anemo_cost {
+    ANEMO_COST_PLAIN,
+    ANEMO_COST_LONG,
+    ANEMO_COST_VALUE,
+    ANEMO_COST_SCOPE_BEGIN,
+    ANEMO_COST_SCOPE_END,
+    ANEMO_COST_FUNCTION_ENTER,
+    ANEMO_COST_FUNCTION_EXIT,
+    ANEMO_COST_LAYER_BEGIN,
+    ANEMO_COST_LAYER_END,
+    ANEMO_COST_INTERRUPT_ENTER,
+    ANEMO_COST_INTERRUPT_EXIT,
+    ANEMO_COST_SWITCH,
+    ANEMO_COST_SHED,          /* of one function event that is shed, all in `before` */
+    ANEMO_COST_OUTSIDE_HOOKS, /* of an interrupt, before its first hook and after its last */
+    ANEMO_COST_NONE           /* also the number of the others */
+};
+
+enum anemo_class {
+    ANEMO_CLASS_SCOPES = 1 << 0,
+    ANEMO_CLASS_FUNCTIONS = 1 << 1,
+    ANEMO_CLASS_VALUES = 1 << 2, /* marks, named events and counters */
+    ANEMO_CLASS_LOG = 1 << 3,
+    ANEMO_CLASS_INTERRUPTS = 1 << 4,
+    ANEMO_CLASS_THREADS = 1 << 5,
+    ANEMO_CLASS_INFERENCES = 1 << 6,
+    ANEMO_CLASS_LAYERS = 1 << 7,
+    ANEMO_CLASS_MEMORY = 1 << 8,
+    ANEMO_CLASS_CPU_LOAD = 1 << 9,
+    ANEMO_CLASS_SENSORS = 1 << 10,
+    ANEMO_CLASS_SYNC = 1 << 11,   /* semaphores, mutexes, condition variables, events */
+    ANEMO_CLASS_QUEUES = 1 << 12, /* queues, message queues, pipes, stacks, mailboxes */
+    ANEMO_CLASS_WORK = 1 << 13,   /* work items and timers */
+    ANEMO_CLASS_HEAPS = 1 << 14,  /* each allocation from a heap or slab */
+    ANEMO_CLASS_SYSCALLS = 1 << 15,
+    ANEMO_CLASS_POWER = 1 << 16,
+    ANEMO_CLASS_ALL = (1 << 17) - 1
+};
+
+/* What happens when the ring is full. Macros, so that the preprocessor can compare them. */
+#define ANEMO_POLICY_DROP 0
+#define ANEMO_POLICY_OVERWRITE 1
+#define ANEMO_POLICY_BLOCK 2
+
+enum anemo_status {
+    ANEMO_STATUS_DEAD_CLOCK = 1,
+    ANEMO_STATUS_FROZEN = 2
+};
+
+enum anemo_name_kind {
+    ANEMO_NAME_SCOPE,
+    ANEMO_NAME_MARK,
+    ANEMO_NAME_COUNTER,
+    ANEMO_NAME_MODEL,
+    ANEMO_NAME_OPERATOR,
+    ANEMO_NAME_THREAD,
+    ANEMO_NAME_INTERRUPT,
+    ANEMO_NAME_OBJECT
+};
+
+/* Why the thread that ran until a switch stopped. */
+enum anemo_switch_reason {
+    ANEMO_SWITCH_UNKNOWN,
+    ANEMO_SWITCH_PREEMPTED,
+    ANEMO_SWITCH_BLOCKED,
+    ANEMO_SWITCH_ASLEEP,
+    ANEMO_SWITCH_SUSPENDED,
+    ANEMO_SWITCH_EXITED
+};
+
+enum anemo_place {
+    ANEMO_PLACE_INLINE, /* in the running thread, or in an interrupt of the transport */
+    ANEMO_PLACE_THREAD  /* in the recorder's own thread */
+};
+
+enum anemo_runtime {
+    ANEMO_RUNTIME_OTHER,
+    ANEMO_RUNTIME_TFLM,
+    ANEMO_RUNTIME_TVM
+};
+
+enum anemo_memory_kind {
+    ANEMO_MEMORY_STACK,
+    ANEMO_MEMORY_HEAP,
+    ANEMO_MEMORY_K_HEAP,
+    ANEMO_MEMORY_SLAB
+};
+
+/* OPERATION(id, name): the `operation` of the kernel events. */
+/* clang-format off */
+#define ANEMO_KERNEL_OPERATIONS(OPERATION) \
+    OPERATION(1, semaphore_give) OPERATION(2, semaphore_take) OPERATION(3, semaphore_reset) \
+    OPERATION(4, mutex_lock) OPERATION(5, mutex_unlock) \
+    OPERATION(6, condvar_signal) OPERATION(7, condvar_broadcast) OPERATION(8, condvar_wait) \
+    OPERATION(9, event_post) OPERATION(10, event_wait) \
+    OPERATION(11, poll) OPERATION(12, poll_signal) OPERATION(13, thread_join) \
+    OPERATION(16, queue_put) OPERATION(17, queue_get) \
+    OPERATION(18, msgq_put) OPERATION(19, msgq_get) OPERATION(20, msgq_purge) \
+    OPERATION(21, pipe_write) OPERATION(22, pipe_read) \
+    OPERATION(23, stack_push) OPERATION(24, stack_pop) \
+    OPERATION(25, mbox_put) OPERATION(26, mbox_get) \
+    OPERATION(32, work_submit) OPERATION(33, work_schedule) OPERATION(34, work_cancel) \
+    OPERATION(35, work_flush) \
+    OPERATION(36, timer_start) OPERATION(37, timer_stop) OPERATION(38, timer_wait) \
+    OPERATION(39, timer_expiry) \
+    OPERATION(48, heap_alloc) OPERATION(49, heap_free) \
+    OPERATION(50, slab_alloc) OPERATION(51, slab_free) \
+    OPERATION(56, syscall) OPERATION(57, power_state)
+/* clang-format on */
+
+#define ANEMO_DEFINE_OPERATION_(id, name) ANEMO_OPERATION_##name = (id),
+enum {
+    ANEMO_KERNEL_OPERATIONS(ANEMO_DEFINE_OPERATION_) ANEMO_OPERATION_LIMIT = 256
+};
+
+/* From the host to the target. No UTF-8 text holds the magic's first byte. */
+#define ANEMO_COMMAND_MAGIC 0xAEC1U
+
+struct anemo_command {
+    uint16_t magic;
+    uint8_t version;
+    uint8_t command;
+    uint32_t key;
+    uint32_t value;
+    uint32_t crc; /* of the twelve bytes before it */
+};
+
+enum anemo_command_id {
+    ANEMO_COMMAND_DESCRIBE = 1, /* send the names and costs again */
+    ANEMO_COMMAND_CLASSES,      /* the classes in mask `key` take their bit from `value` */
+    ANEMO_COMMAND_SCOPE,        /* key: the CRC of a scope's name; value: on or off */
+    ANEMO_COMMAND_TRIGGER,      /* value: a function's address, or 0 for none */
+    ANEMO_COMMAND_STOPPER,
+    ANEMO_COMMAND_DEPTH,    /* value: the deepest call to record, or 0 for no limit */
+    ANEMO_COMMAND_INTERVAL, /* key: a sampler's class; value: milliseconds */
+    ANEMO_COMMAND_FREEZE    /* value: 1 stops recording, 0 resumes */
+};
+
+#endif

@@ -1,0 +1,16 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(NATIVE REQUIRED IMPORTED_TARGET libdw libelf yajl)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.c)
+list(FILTER library_sources EXCLUDE REGEX "/host/cli/")
+add_library(anemo_host STATIC ${library_sources})
+target_include_directories(anemo_host PUBLIC . ../device/include)
+target_compile_definitions(anemo_host PUBLIC _GNU_SOURCE ANEMO_VERSION="${PROJECT_VERSION}")
+target_link_libraries(anemo_host PUBLIC PkgConfig::NATIVE iberty m)
+
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.c)
+if(program_sources)
+  add_executable(anemo ${program_sources})
+  target_link_libraries(anemo PRIVATE anemo_host)
+  set_target_properties(anemo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,65 @@
+/* How importers fill a trace: they describe what happened, in time order, and the trace works out
+ * spans, runs, thread states and cpu time, the same way for every format. */
+#ifndef TRACE_APPEND_H
+#define TRACE_APPEND_H
+
+#include "trace/trace.h"
+
+enum event_type {
+    EVENT_NOTHING,         /* a record that only shows that time has passed */
+    EVENT_BEGIN,           /* subject: a site */
+    EVENT_END,             /* subject: the site, or NO_INDEX for the innermost of kind `detail` */
+    EVENT_MARK,            /* subject: a site; values */
+    EVENT_POINT,           /* subject: a series; real */
+    EVENT_INTERRUPT_ENTER, /* subject: a site; real: ns of the interrupt that precede its hook */
+    EVENT_INTERRUPT_EXIT,  /* real: ns of the interrupt that follow its hook */
+    EVENT_INTERRUPTS_OVER, /* no interrupt is running; any still open has lost its exit */
+    EVENT_SWITCH_OUT,      /* detail: the state that the running thread leaves in */
+    EVENT_SWITCH_IN,       /* subject: a thread; detail: as above, if one was still running */
+    EVENT_READY,           /* subject: a thread */
+    EVENT_WAIT,            /* the running thread is about to leave in state `detail`; subject: the
+                              kernel site that it blocks at, or NO_INDEX */
+    EVENT_PRIORITY,        /* subject: a thread; values[0] */
+    EVENT_CONTEXT,         /* after a start or a gap: thread `subject` runs, under `detail`
+                              interrupts whose entry was not seen */
+    EVENT_GAP,             /* ends now; detail: enum gap_cause; values[0]: events lost */
+    EVENT_CUT,             /* open spans of kind `detail` will get no end */
+    EVENT_OVERHEAD,        /* real: ns that the recorder took since the last event */
+    EVENT_RECORDER_ENTER,  /* the running context is the recorder's until the matching exit */
+    EVENT_RECORDER_EXIT,
+};
+
+/* The `detail` of EVENT_OVERHEAD and EVENT_RECORDER_ENTER. */
+enum recorder_place {
+    RECORDER_INLINE,
+    RECORDER_THREAD,
+};
+
+/* The `detail` of an EVENT_END that closes the innermost span, whatever it is. */
+#define ANY_SITE_KIND SITE_KIND_COUNT
+
+struct trace_event {
+    int64_t time; /* ns on the target's clock; one that steps back is held at the latest */
+    union {
+        int64_t values[2];
+        double real;
+    };
+    float cost_before, cost_after; /* ns that recording this took, either side of its stamp */
+    uint32_t thread;               /* where it happened; NO_INDEX for whatever runs on `cpu` */
+    uint32_t subject;
+    args_id args;
+    uint8_t type, detail, cpu;
+};
+
+void trace_append(struct trace *trace, const struct trace_event *event);
+
+/* Cuts whatever is open. The next event starts a new boot, at `first_byte` of the input. */
+void trace_reset(struct trace *trace, uint64_t first_byte);
+
+/* The boot that the next event belongs to, for an importer to note its clock and firmware. */
+struct trace_boot *trace_current_boot(struct trace *trace);
+
+/* Ends the input. Spans still open become incomplete. */
+void trace_finish(struct trace *trace);
+
+#endif

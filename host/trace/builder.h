@@ -1,0 +1,89 @@
+/* The state between two events. Private to trace/. */
+#ifndef TRACE_BUILDER_H
+#define TRACE_BUILDER_H
+
+#include "trace/append.h"
+
+/* A span that is open. Its cpu time will be its wall time less the growth of its thread's `away`.
+ */
+struct frame {
+    uint32_t span;
+    uint8_t kind;
+    bool abandoned; /* it gets no end, and stays only while spans inside it are open */
+    double away_at_start, children_cpu;
+};
+
+/* Whether a thread or an interrupt is, for now, running the recorder's drain. */
+struct recorder_stay {
+    uint32_t depth;
+    uint8_t place;
+};
+
+struct activity {
+    VEC(struct frame) frames;
+    double away; /* ns in which this thread's own code was not running */
+    int64_t switched_out_at, last_span_time;
+    bool switched_out, listed, woken_while_running;
+    uint8_t state, cpu, wait_state;
+    uint32_t wait_site;
+    struct recorder_stay recorder;
+};
+
+struct interrupt_level {
+    size_t frames_below; /* the interrupt thread's frames that belong to outer levels */
+    bool entry_seen;
+    struct recorder_stay recorder;
+};
+
+struct core {
+    int64_t last;     /* the time of its latest event */
+    uint32_t running; /* NO_INDEX between threads */
+    bool in_run;      /* false while `running` is only a guess from the events' thread ids */
+    double owed;      /* the cost of the latest event that follows its stamp */
+    double interrupts, recorder, recorder_thread; /* the open run's parts, unrounded */
+    struct recorder_stay between_threads;
+    VEC(struct interrupt_level) levels;
+};
+
+struct trace_builder {
+    VEC(struct activity) activities; /* by thread */
+    VEC(uint32_t) active;            /* threads with a known state or open spans */
+    struct core cores[TRACE_MAX_CPUS];
+    int64_t now;
+    bool boot_exists, boot_started;
+    uint64_t next_first_byte;
+    uint64_t steps_back;
+};
+
+static inline int64_t round_ns(double ns)
+{
+    return ns <= 0 ? 0 : ns >= (double)TRACE_MAX_TIME ? TRACE_MAX_TIME : (int64_t)(ns + 0.5);
+}
+
+static inline struct activity *activity_of(struct trace *trace, uint32_t thread)
+{
+    return &trace->builder->activities.items[thread];
+}
+
+void list_as_active(struct trace *trace, uint32_t thread);
+
+/* spans.c. `floor` keeps a search off the frames of an interrupted interrupt. */
+void span_begin(struct trace *trace, uint32_t thread, size_t floor,
+                const struct trace_event *event);
+bool span_end(struct trace *trace, uint32_t thread, size_t floor, const struct trace_event *event);
+void span_close_innermost(struct trace *trace, uint32_t thread, int64_t time, bool whole);
+void spans_cut(struct trace *trace, uint32_t thread, size_t floor, int64_t time);
+void spans_abandon(struct trace *trace, uint32_t thread, enum site_kind kind, int64_t time);
+
+/* schedule.c */
+void schedule_charge(struct trace *trace, const struct trace_event *event);
+struct recorder_stay *schedule_recorder_stay(struct trace *trace, struct core *core);
+void schedule_switch_out(struct trace *trace, uint8_t cpu, uint8_t state, uint32_t successor);
+void schedule_switch_in(struct trace *trace, uint8_t cpu, uint32_t thread, uint8_t leaving_state);
+void schedule_ready(struct trace *trace, uint8_t cpu, uint32_t thread);
+void schedule_enter_interrupt(struct trace *trace, const struct trace_event *event);
+void schedule_exit_interrupt(struct trace *trace, const struct trace_event *event);
+void schedule_end_interrupts(struct trace *trace, uint8_t cpu);
+void schedule_forget(struct trace *trace, uint8_t cpu);
+
+#endif

@@ -1,0 +1,89 @@
+#include "trace/names.h"
+
+#include <inttypes.h>
+
+const char *trace_kind_name(enum site_kind kind)
+{
+    static const char *const names[SITE_KIND_COUNT] = {
+        "scope", "function", "interrupt", "inference", "layer", "kernel", "event", "log"};
+    return names[kind];
+}
+
+const char *trace_state_name(enum thread_state state)
+{
+    static const char *const names[] = {"unknown", "running",   "ready", "blocked",
+                                        "asleep",  "suspended", "exited"};
+    return names[state];
+}
+
+void trace_address_name(const struct trace *trace, uint64_t address, struct out *out)
+{
+    const struct trace_symbol *symbol = trace_find_symbol(trace, address);
+    if (symbol)
+        out_text(out, trace_text(trace, symbol->name));
+    else
+        out_printf(out, "0x%08" PRIx64, address);
+}
+
+void trace_model_name(const struct trace *trace, uint32_t model, struct out *out)
+{
+    text_id name = trace->models.items[model].name;
+    if (name)
+        out_text(out, trace_text(trace, name));
+    else if (trace->models.count > 1)
+        out_printf(out, "model %" PRIu32, model);
+    else
+        out_text(out, "model");
+}
+
+void trace_site_name(const struct trace *trace, uint32_t site, struct out *out)
+{
+    const struct site_key *key = &trace->sites.items[site].key;
+    if (key->kind == SITE_INFERENCE) {
+        trace_model_name(trace, key->model, out);
+        return;
+    }
+    out_text(out, trace_text(trace, key->name));
+    if (key->kind == SITE_LAYER) {
+        out_printf(out, "%s_%" PRIu32 "_%" PRIu32, key->name ? "" : "layer", key->subgraph,
+                   key->index);
+    } else if (key->kind == SITE_FUNCTION && !key->name) {
+        trace_address_name(trace, key->address, out);
+    } else if (key->kind == SITE_INTERRUPT && !key->name) {
+        out_printf(out, "irq %" PRId64, (int64_t)key->address);
+    } else if (key->kind == SITE_KERNEL && key->address) {
+        out_char(out, ' ');
+        trace_address_name(trace, key->address, out);
+    }
+}
+
+void trace_thread_name(const struct trace *trace, uint32_t thread, struct out *out)
+{
+    const struct trace_thread *row = &trace->threads.items[thread];
+    if (row->name)
+        out_text(out, trace_text(trace, row->name));
+    else if (row->is_interrupts && trace->cpus.count > 1)
+        out_printf(out, "interrupts %" PRIu64, row->id);
+    else if (row->is_interrupts)
+        out_text(out, "interrupts");
+    else if (row->id > UINT16_MAX || trace_find_symbol(trace, row->id))
+        trace_address_name(trace, row->id, out);
+    else
+        out_printf(out, "thread %" PRIu64, row->id);
+}
+
+void trace_series_name(const struct trace *trace, uint32_t series, struct out *out)
+{
+    const struct trace_series *row = &trace->series.items[series];
+    if (row->name) {
+        out_text(out, trace_text(trace, row->name));
+    } else if (row->kind == SERIES_CPU_LOAD || row->kind == SERIES_TEMPERATURE) {
+        out_text(out, row->kind == SERIES_CPU_LOAD ? "CPU load" : "die temperature");
+        if (row->address)
+            out_printf(out, " %" PRIu64, row->address);
+    } else if (row->thread != NO_INDEX) {
+        trace_thread_name(trace, row->thread, out);
+    } else {
+        trace_address_name(trace, row->address, out);
+    }
+}

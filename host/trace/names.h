@@ -1,0 +1,19 @@
+/* What things are called in every report, export and view. Each appends to `out`, unescaped. */
+#ifndef TRACE_NAMES_H
+#define TRACE_NAMES_H
+
+#include "base/out.h"
+#include "trace/trace.h"
+
+const char *trace_kind_name(enum site_kind kind);
+const char *trace_state_name(enum thread_state state);
+
+void trace_site_name(const struct trace *trace, uint32_t site, struct out *out);
+void trace_thread_name(const struct trace *trace, uint32_t thread, struct out *out);
+void trace_model_name(const struct trace *trace, uint32_t model, struct out *out);
+void trace_series_name(const struct trace *trace, uint32_t series, struct out *out);
+
+/* The symbol at an address, or the address in hexadecimal. */
+void trace_address_name(const struct trace *trace, uint64_t address, struct out *out);
+
+#endif

@@ -1,0 +1,289 @@
+/* The one in-memory model. Importers fill it through trace/append.h; everything else reads it.
+ *
+ * Times are nanoseconds on one timeline, which is 0 at the first event and lays the boots end to
+ * end. Tables refer to each other by index, with NO_INDEX for none. Rows are only ever appended,
+ * and a span or run is final once it has ended; the rare exception raises `revision`. */
+#ifndef TRACE_TRACE_H
+#define TRACE_TRACE_H
+
+#include "base/error.h"
+#include "base/map.h"
+#include "base/pool.h"
+#include "base/vec.h"
+
+#define TRACE_MAX_CPUS 256
+#define TRACE_MAX_DEPTH 4096 /* spans open at once on one thread */
+#define TRACE_MAX_THREADS 100000
+#define TRACE_MAX_TIME (INT64_C(1) << 62) /* 146 years */
+
+typedef uint32_t text_id; /* in trace.texts; 0 is "" */
+typedef uint32_t args_id; /* see trace/args.h; 0 is none */
+
+/* What a span or a mark is an instance of. */
+enum site_kind {
+    SITE_SCOPE,
+    SITE_FUNCTION,
+    SITE_INTERRUPT,
+    SITE_INFERENCE,
+    SITE_LAYER,
+    SITE_KERNEL, /* a kernel call, a work item, a timer's expiry, a power state */
+    SITE_EVENT,  /* an application's instant event */
+    SITE_LOG,    /* a line of text: the mark's values[0] is its text_id */
+    SITE_KIND_COUNT
+};
+
+/* With the name, these fields are a site's identity. Leave those of other kinds 0. */
+struct site_key {
+    uint64_t address; /* function: its address; interrupt: its number; kernel: the object */
+    uint32_t kind;
+    text_id name;             /* layer: the operator; function and inference: may be "" */
+    uint32_t model;           /* inference and layer */
+    uint32_t subgraph, index; /* layer */
+    uint32_t binary;          /* function in a sampled process: 1 + its index in `binaries` */
+};
+
+struct trace_site {
+    struct site_key key;
+    text_id value_names[2];          /* of its marks' values; 0 where there is no such value */
+    uint32_t first_span, first_mark; /* none of its instances comes before these */
+    uint64_t orphan_ends;            /* ends that came with no beginning */
+};
+
+enum span_flag {
+    SPAN_OPEN = 1,       /* still running; `end`, `cpu` and `self` are not set */
+    SPAN_INCOMPLETE = 2, /* cut by a gap, a reset or the end; kept out of the statistics */
+};
+
+/* Spans are in order of start, a parent before its children. Those of one thread nest. */
+struct trace_span {
+    int64_t start, end;
+    int64_t cpu, self;
+    uint32_t site, thread, parent;
+    args_id begin_args, end_args;
+    uint16_t depth;
+    uint8_t flags;
+};
+
+struct trace_mark {
+    int64_t time;
+    int64_t values[2];
+    uint32_t site, thread;
+    args_id args;
+};
+
+enum thread_state {
+    THREAD_UNKNOWN, /* in a gap, or switched out for a reason that the trace does not give */
+    THREAD_RUNNING,
+    THREAD_READY,
+    THREAD_BLOCKED,
+    THREAD_ASLEEP,
+    THREAD_SUSPENDED,
+    THREAD_EXITED,
+};
+
+/* A state lasts until the thread's next one. */
+struct trace_state {
+    int64_t time;
+    /* Ready: the thread that woke or preempted it. Blocked: the kernel site it waits at. */
+    uint32_t cause;
+    uint8_t state;
+    uint8_t cpu;
+    bool woken; /* ready after a wait, and not by preemption */
+};
+
+struct trace_priority {
+    int64_t time;
+    int32_t priority; /* lower is more urgent */
+};
+
+/* A thread, or the interrupts of one CPU. The same id in a later boot is the same thread. */
+struct trace_thread {
+    uint64_t id; /* its address or tid; for interrupts, the CPU's number */
+    uint32_t process;
+    text_id name; /* may be ""; see trace_thread_name() */
+    bool is_interrupts, is_idle;
+    uint64_t stack_base, stack_size; /* 0 when unknown */
+    VEC(struct trace_state) states;
+    VEC(struct trace_priority) priorities;
+};
+
+struct trace_process {
+    uint64_t id;
+    text_id name;
+};
+
+/* One stay of a thread on a CPU. The thread's own cpu time is the length less the three parts. */
+struct trace_run {
+    int64_t start, end; /* the last run of a CPU grows as events arrive */
+    int64_t interrupts;
+    int64_t recorder;        /* the recorder's cost in this thread and in those interrupts */
+    int64_t recorder_thread; /* the recorder's own thread, which gets no runs */
+    uint32_t thread;
+};
+
+struct trace_cpu {
+    VEC(struct trace_run) runs;
+    uint32_t interrupts; /* the thread that holds its interrupt spans, or NO_INDEX */
+};
+
+enum series_kind {
+    SERIES_COUNTER,
+    SERIES_CPU_LOAD,    /* percent; `address` is the CPU */
+    SERIES_TEMPERATURE, /* degrees Celsius; `address` is the sensor */
+    SERIES_STACK,       /* this one and the rest: bytes in use of the region at `address` */
+    SERIES_HEAP,
+    SERIES_K_HEAP,
+    SERIES_SLAB,
+};
+
+struct trace_point {
+    int64_t time;
+    double value;
+};
+
+struct trace_series {
+    enum series_kind kind;
+    text_id name; /* may be ""; see trace_series_name() */
+    uint64_t address;
+    uint64_t size, peak; /* of a region; the peak as the target states it, or 0 */
+    uint32_t thread;     /* a stack's owner */
+    VEC(struct trace_point) points;
+};
+
+struct model; /* model/model.h */
+
+struct trace_model {
+    uint64_t id;
+    text_id name;    /* may be ""; see trace_model_name() */
+    text_id runtime; /* "TFLite Micro", "microTVM" or "" */
+    uint64_t address;
+    uint32_t fingerprint; /* 0 when unknown, as are the arena's figures */
+    uint32_t arena_size, arena_persistent, arena_scratch, arena_minimum;
+    struct model *description; /* NULL until a model is attached */
+    void (*free_description)(struct model *);
+};
+
+/* Totals that the target kept itself, in place of function events. */
+struct trace_function_total {
+    uint32_t site, boot;
+    uint64_t calls;
+    int64_t cpu, self;
+};
+
+/* The firmware as its stream describes it; docs/wire-format.md has the fields' meaning. */
+struct trace_firmware {
+    uint64_t code_anchor, data_anchor, image_start;
+    uint32_t image_size, image_sum;
+};
+
+struct trace_boot {
+    int64_t start, end;
+    int64_t device_start;           /* what the target's clock read at `start` */
+    uint64_t first_byte;            /* where it starts in the input */
+    uint64_t clock_hz;              /* 0 when unknown */
+    struct trace_firmware firmware; /* zeroed when unknown */
+};
+
+enum gap_cause {
+    GAP_DROPPED,   /* the ring was full */
+    GAP_FUNCTIONS, /* only function events were dropped, to keep room for the others */
+    GAP_MISSING,   /* packets were overwritten, or lost on the way */
+    GAP_DAMAGE,    /* bytes could not be read */
+};
+
+struct trace_gap {
+    int64_t start, end;
+    uint64_t events; /* 0 when the format cannot tell */
+    enum gap_cause cause;
+    uint32_t cpu;
+};
+
+struct trace_symbol {
+    uint64_t address; /* as the trace has it */
+    text_id name, file;
+    uint32_t line;
+};
+
+struct trace {
+    struct pool texts, args;
+    VEC(struct trace_site) sites;
+    VEC(struct trace_span) spans;
+    VEC(struct trace_mark) marks; /* in time order, as are states, runs and points */
+    VEC(struct trace_thread) threads;
+    VEC(struct trace_process) processes;
+    VEC(struct trace_cpu) cpus;
+    VEC(struct trace_series) series;
+    VEC(struct trace_model) models;
+    VEC(struct trace_function_total) function_totals;
+    VEC(struct trace_boot) boots;
+    VEC(struct trace_gap) gaps;
+    VEC(struct trace_symbol) symbols;
+    VEC(text_id) warnings;
+
+    const char *format;     /* for people, such as "Zephyr CTF" */
+    uint64_t events;        /* records decoded; the importer counts them */
+    uint64_t lost_events;   /* the sum over the gaps */
+    uint64_t damaged_bytes; /* the importer counts them */
+    uint64_t static_ram;    /* bytes outside the sampled regions; 0 when unknown */
+    bool has_scheduler;     /* thread switches are known, or there is only one thread */
+    bool has_costs;         /* the recorder's own cost is known and taken out */
+    uint32_t revision;      /* rises when finished rows change: whoever resumes must start over */
+
+    /* Once set, nothing more is added, and functions that return an index return NO_INDEX. */
+    bool failed;
+    struct error failure;
+
+    struct pool site_keys, series_keys, thread_keys;
+    struct map processes_by_id, models_by_id, symbols_by_address;
+    struct trace_builder *builder;
+};
+
+struct trace *trace_new(void); /* NULL when out of memory */
+void trace_free(struct trace *trace);
+
+/* Both return NO_INDEX, for the functions below to pass on. */
+uint32_t trace_fail(struct trace *trace, const char *format, ...) PRINTF_LIKE(2, 3);
+uint32_t trace_no_memory(struct trace *trace);
+
+/* The same warning is kept once, and only the first hundred: sum up repeated faults in one. */
+void trace_warn(struct trace *trace, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* `text` ends at its first NUL or after `size` bytes. Gives 0 on failure. */
+text_id trace_intern(struct trace *trace, const char *text, size_t size);
+text_id trace_intern_string(struct trace *trace, const char *text);
+
+static inline const char *trace_text(const struct trace *trace, text_id id)
+{
+    return pool_bytes(&trace->texts, id);
+}
+
+/* Each of these finds its row or adds it. */
+uint32_t trace_site(struct trace *trace, struct site_key key);
+uint32_t trace_process(struct trace *trace, uint64_t id);
+uint32_t trace_thread(struct trace *trace, uint64_t process_id, uint64_t id);
+uint32_t trace_interrupt_thread(struct trace *trace, uint32_t cpu);
+uint32_t trace_series(struct trace *trace, enum series_kind kind, text_id name, uint64_t address);
+uint32_t trace_model(struct trace *trace, uint64_t id);
+
+/* A name applies backwards too. "idle" and "idle N" mark a thread as idle. */
+void trace_name_thread(struct trace *trace, uint32_t thread, text_id name);
+
+/* For a name that arrives late: every instance of `from` becomes one of `into`. */
+void trace_merge_site(struct trace *trace, uint32_t from, uint32_t into);
+void trace_merge_series(struct trace *trace, uint32_t from, uint32_t into);
+
+void trace_add_symbol(struct trace *trace, struct trace_symbol symbol);
+const struct trace_symbol *trace_find_symbol(const struct trace *trace, uint64_t address);
+
+static inline int64_t trace_end(const struct trace *trace)
+{
+    return trace->boots.count ? VEC_LAST(&trace->boots)->end : 0;
+}
+
+static inline int64_t trace_run_cpu(const struct trace_run *run)
+{
+    int64_t own = run->end - run->start - run->interrupts - run->recorder - run->recorder_thread;
+    return MAX(own, 0);
+}
+
+#endif
