@@ -1,3 +1,8 @@
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+  include(portable.cmake)
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(NATIVE REQUIRED IMPORTED_TARGET libdw libelf yajl)
 

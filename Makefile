@@ -1,0 +1,76 @@
+# `make` builds build/anemo. The others: demo, test, lint, bench, bench-device, format, clean.
+# Each target first installs the packages that scripts/packages/ lists for it.
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PYTHON ?= /usr/bin/python3
+SUBMAKE = $(MAKE) --no-print-directory
+SOURCES = git ls-files --cached --others --exclude-standard --
+
+# $(call cmake_build,FOLDER,OPTIONS)
+define cmake_build
+@test -f $(1)/build.ninja || cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2)
+@cmake --build $(1) -j $(JOBS)
+endef
+
+.PHONY: all demo test test-wasm lint tidy-host format bench bench-device clean
+
+all:
+	@scripts/require build
+	$(call cmake_build,build)
+
+demo:
+	@scripts/require build firmware
+	@$(SUBMAKE) all
+	@$(SUBMAKE) run-demo
+
+test:
+	@scripts/require build firmware test
+	$(call cmake_build,build/sanitize,-DANEMO_SANITIZE=ON -DANEMO_TESTS=ON)
+	@$(SUBMAKE) test-wasm
+	@$(SUBMAKE) -j $(JOBS) firmware
+	ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure --no-tests=error
+	ANEMO_BUILD=build/sanitize $(PYTHON) -m pytest -n $(JOBS)
+
+test-wasm:
+	$(call cmake_build,build/wasm,--toolchain cmake/wasm32.cmake)
+
+lint: build/ruff/bin/ruff
+	@scripts/require build firmware lint
+	$(SOURCES) '*.[ch]' '*.cc' '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
+	build/ruff/bin/ruff check --quiet
+	build/ruff/bin/ruff format --quiet --diff
+	$(SOURCES) '*.py' ':!tests' ':!zephyr' | xargs -r $(PYTHON) -m mypy
+	shellcheck .ci/run scripts/require
+	@$(SUBMAKE) tidy-host
+	@$(SUBMAKE) -j $(JOBS) tidy-device
+
+tidy-host:
+	@cmake -S . -B build/tidy -G Ninja --log-level=WARNING -DANEMO_TESTS=ON
+	$(SOURCES) 'host/*.c' 'tests/unit/*.c' | xargs -n 4 -P $(JOBS) clang-tidy --quiet -p build/tidy
+
+format: build/ruff/bin/ruff
+	@scripts/require lint
+	$(SOURCES) '*.[ch]' '*.cc' '*.cpp' '*.hpp' | xargs clang-format -i
+	build/ruff/bin/ruff format
+
+# Debian 12 has no ruff.
+build/ruff/bin/ruff:
+	@command -v micromamba >/dev/null || { echo "ruff comes from conda-forge, and micromamba is" \
+	  "missing. Install micromamba, or link a ruff of your own to $@." >&2; exit 1; }
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/ruff --channel conda-forge ruff=0.16.9
+
+bench:
+	@scripts/require build firmware bench
+	@$(SUBMAKE) all firmware >&2
+	@for script in bench/host/bench_*.py; do $(PYTHON) $$script || exit; done
+	@$(SUBMAKE) -s run-bench-device
+
+bench-device:
+	@scripts/require build firmware bench
+	@$(SUBMAKE) all >&2
+	@$(SUBMAKE) -s run-bench-device
+
+clean:
+	rm -rf build
+
+-include device/device.mk
