@@ -37,8 +37,8 @@
 
 #define VEC_LAST(vec) (&(vec)->items[(vec)->count - 1])
 
-#define VEC_EACH(item, vec)                            \
-    for (__typeof__((vec)->items) item = (vec)->items; \
+#define VEC_EACH(item, vec)                              \
+    for (__typeof__(*(vec)->items) *item = (vec)->items; \
          (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #define VEC_SORT(vec, compare) \

@@ -1,0 +1,26 @@
+#include "base/printable.h"
+
+#include "base/utf8.h"
+
+static bool is_printable(uint32_t character)
+{
+    bool control = character < 0x20 || (character >= 0x7F && character < 0xA0);
+    bool reorders = (character >= 0x2028 && character <= 0x202E) ||
+                    (character >= 0x2066 && character <= 0x2069);
+    return !control && !reorders;
+}
+
+void out_printable(struct out *out, const char *text)
+{
+    while (*text) {
+        uint32_t character;
+        size_t size = utf8_decode(text, &character);
+        if (is_printable(character) && (size > 1 || character != UTF8_REPLACEMENT)) {
+            out_bytes(out, text, size);
+        } else {
+            for (size_t i = 0; i < size; i++)
+                out_printf(out, "\\x%02x", (unsigned char)text[i]);
+        }
+        text += size;
+    }
+}

@@ -1,0 +1,10 @@
+#ifndef BASE_PRINTABLE_H
+#define BASE_PRINTABLE_H
+
+#include "base/out.h"
+
+/* Writes text so that it cannot steer a terminal: control characters, those that reorder a line,
+ * and bytes that are not UTF-8 come out as \xHH. */
+void out_printable(struct out *out, const char *text);
+
+#endif

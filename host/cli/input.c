@@ -1,0 +1,37 @@
+#include "cli/input.h"
+
+#include "cli/message.h"
+
+const struct command_option input_options[] = {
+    {"elf", "FILE", "The firmware, for names, source lines and the memory map", 0},
+    {"build-dir", "DIR", "A Zephyr build folder, which leads to the ELF and the metadata", 0},
+    {"metadata", "FILE", "The TSDL of a CTF stream that Anemo did not record", 0},
+    {0},
+};
+
+static void show_reading(uint64_t done_bytes, uint64_t total_bytes)
+{
+    progress_show("Reading", done_bytes, total_bytes);
+}
+
+struct load_options input_load_options(const struct arguments *arguments)
+{
+    return (struct load_options){.elf = option_value(arguments, "elf"),
+                                 .build_dir = option_value(arguments, "build-dir"),
+                                 .metadata = option_value(arguments, "metadata"),
+                                 .on_progress = show_reading};
+}
+
+struct trace *input_load(const struct arguments *arguments, const char *path, struct error *error)
+{
+    struct load_options options = input_load_options(arguments);
+    struct trace *trace = load_trace(path, &options, error);
+    progress_clear();
+    return trace;
+}
+
+void input_print_warnings(const struct trace *trace)
+{
+    VEC_EACH (warning, &trace->warnings)
+        print_warning(trace_text(trace, *warning));
+}

@@ -1,0 +1,17 @@
+/* What the commands that read a trace share. */
+#ifndef CLI_INPUT_H
+#define CLI_INPUT_H
+
+#include "cli/command.h"
+#include "load/load.h"
+
+extern const struct command_option input_options[];
+
+struct load_options input_load_options(const struct arguments *arguments);
+
+/* Reads a trace as the input options say, and shows progress. */
+struct trace *input_load(const struct arguments *arguments, const char *path, struct error *error);
+
+void input_print_warnings(const struct trace *trace);
+
+#endif

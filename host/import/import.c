@@ -1,0 +1,95 @@
+#include "import/import.h"
+
+#include "trace/append.h"
+
+/* The first that is certain wins, and failing that the first that is willing. */
+static const struct import_format *const formats[] = {
+    NULL,
+};
+
+static const struct import_format *probe(const struct import *import, bool last_chance)
+{
+    const struct import_format *willing = NULL;
+    for (const struct import_format *const *format = formats; *format; format++) {
+        enum probe_result result =
+            (*format)->probe(import->head.items, import->head.count, import->options);
+        if (result == PROBE_YES)
+            return *format;
+        if (result == PROBE_MAYBE && !willing)
+            willing = *format;
+    }
+    return last_chance ? willing : NULL;
+}
+
+static bool trace_is_sound(const struct import *import, struct error *error)
+{
+    if (import->trace->failed)
+        *error = import->trace->failure;
+    return !import->trace->failed;
+}
+
+static bool pass_on(struct import *import, const uint8_t *bytes, size_t size, struct error *error)
+{
+    if (!import->reader)
+        import->reader = import->format->open(import->trace, import->options, error);
+    return import->reader && (!size || import->format->feed(import->reader, bytes, size, error)) &&
+           trace_is_sound(import, error);
+}
+
+static bool try_formats(struct import *import, bool last_chance, struct error *error)
+{
+    import->format = probe(import, last_chance);
+    if (import->format)
+        return pass_on(import, import->head.items, import->head.count, error);
+    if (!last_chance)
+        return true;
+    return error_set(error, "not a trace that anemo knows (Anemo's stream or text, CTF, TEF, "
+                            "Zephelin's text); for another producer's CTF, give its description "
+                            "with --metadata or --build-dir");
+}
+
+bool import_feed(struct import *import, const uint8_t *bytes, size_t size, struct error *error)
+{
+    if (!size)
+        return true;
+    if (!import->format) {
+        size_t taken = MIN(size, IMPORT_PROBE_BYTES - import->head.count);
+        if (!VEC_RESERVE(&import->head, import->head.count + taken))
+            return error_no_memory(error);
+        memcpy(import->head.items + import->head.count, bytes, taken);
+        import->head.count += taken;
+        if (!try_formats(import, import->head.count == IMPORT_PROBE_BYTES, error))
+            return false;
+        bytes += taken;
+        size -= taken;
+    }
+    return !import->format || pass_on(import, bytes, size, error);
+}
+
+bool import_finish(struct import *import, struct error *error)
+{
+    if (!import->reader && !import->head.count)
+        return error_set(error, "it is empty; check that the target was running and sending its "
+                                "trace during the capture");
+    if (!import->format && !try_formats(import, true, error))
+        return false;
+    if (!import->reader || !import->format->finish(import->reader, error))
+        return false;
+    trace_finish(import->trace);
+    if (!trace_is_sound(import, error))
+        return false;
+    if (!import->trace->events)
+        return error_set(error,
+                         "it looks like %s, but holds no readable event; capture for longer, and "
+                         "check the link's settings",
+                         *import->trace->format ? import->trace->format : "a trace");
+    return true;
+}
+
+void import_close(struct import *import)
+{
+    if (import->reader)
+        import->format->close(import->reader);
+    import->reader = NULL;
+    VEC_FREE(&import->head);
+}

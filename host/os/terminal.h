@@ -1,0 +1,22 @@
+#ifndef OS_TERMINAL_H
+#define OS_TERMINAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum terminal_stream {
+    TERMINAL_OUTPUT = 1,
+    TERMINAL_ERRORS = 2,
+};
+
+/* Call once. A closed pipe or a file size limit then fails a write, and does not end the program.
+ */
+void terminal_setup(void);
+
+bool terminal_is_interactive(enum terminal_stream stream);
+bool terminal_has_colour(enum terminal_stream stream);  /* heeds NO_COLOR */
+unsigned terminal_columns(enum terminal_stream stream); /* 0 when it is not a terminal */
+unsigned terminal_character_columns(uint32_t character);
+int64_t terminal_milliseconds(void); /* from an arbitrary start */
+
+#endif
