@@ -1,0 +1,79 @@
+#include "import/anemo/ledger.h"
+
+static bool stepped_back(uint32_t counter, uint32_t before)
+{
+    return (int32_t)(counter - before) < 0;
+}
+
+static bool shows_reset(const struct ledger *ledger, const struct packet *packet)
+{
+    const struct anemo_packet_header *header = &packet->header;
+    const struct ledger_cpu *cpu = &ledger->cpus[header->cpu];
+    if (!ledger->boots || (packet->clean_boot && packet->clean_boot != ledger->clean_boot))
+        return true;
+    return cpu->seen &&
+           (header->start_time < cpu->end_time || (!header->sequence && !header->events_before) ||
+            stepped_back(header->events_before, cpu->next_event) ||
+            stepped_back(header->dropped, cpu->stated_drops));
+}
+
+struct shed {
+    uint64_t all;
+    uint64_t leading; /* shed before the packet was opened, and so in its header too */
+};
+
+static struct shed count_shed(const struct records *records)
+{
+    struct shed shed = {0};
+    bool leading = true;
+    for (const struct record *record = records->items; record < records->items + records->count;
+         record++) {
+        leading &= record->cost == ANEMO_COST_NONE;
+        if (record->id == ANEMO_ID_shed) {
+            shed.all += record->fields->shed.count.integer;
+            shed.leading += leading ? record->fields->shed.count.integer : 0;
+        }
+    }
+    return shed;
+}
+
+struct ledger_entry ledger_add(struct ledger *ledger, const struct packet *packet,
+                               const struct records *records)
+{
+    const struct anemo_packet_header *header = &packet->header;
+    struct ledger_cpu *cpu = &ledger->cpus[header->cpu];
+    struct ledger_entry entry = {.starts_boot = shows_reset(ledger, packet)};
+    if (entry.starts_boot) {
+        memset(ledger->cpus, 0, sizeof ledger->cpus);
+        ledger->boots++;
+        ledger->clean_boot = packet->clean_boot;
+    }
+    entry.starts_cpu = !cpu->seen;
+    entry.after_damage = cpu->seen && cpu->damaged_bytes != ledger->damaged_bytes;
+    entry.missing = header->events_before - cpu->next_event;
+
+    struct shed shed = count_shed(records);
+    if (!cpu->seen || !stepped_back(header->dropped, cpu->counted_drops)) {
+        uint32_t uncounted = header->dropped - cpu->counted_drops;
+        entry.dropped = uncounted - (uint32_t)MIN(shed.leading, uncounted);
+    }
+    bool flag_may_be_lost = entry.dropped && header->sequence != cpu->next_sequence;
+    entry.after_gap = entry.missing || header->flags & ANEMO_PACKET_AFTER_GAP || flag_may_be_lost ||
+                      (cpu->ended_unsure && !(packet->traits & PACKET_CONTINUED));
+
+    uint64_t lost = (uint64_t)entry.missing + entry.dropped + shed.all;
+    *cpu = (struct ledger_cpu){
+        .seen = true,
+        .ended_unsure = records->unread || packet->traits & PACKET_UNSURE,
+        .next_sequence = (uint16_t)(header->sequence + 1),
+        .next_event = header->events_before + (uint32_t)records->count,
+        .stated_drops = header->dropped,
+        .counted_drops = cpu->counted_drops + entry.dropped + (uint32_t)shed.all,
+        .end_time = records->end_time,
+        .damaged_bytes = ledger->damaged_bytes,
+        .lost_events = cpu->lost_events + lost,
+    };
+    ledger->events += records->count;
+    ledger->lost_events += lost;
+    return entry;
+}

@@ -1,0 +1,268 @@
+/* What surrounds the events: boots, gaps, the running context and the recorder's own time. */
+#include "import/anemo/mapper.h"
+
+#include <inttypes.h>
+
+/* Stands in for all threads while their switches are not recorded. No real id is so large. */
+#define ALL_THREADS_ID (UINT64_C(1) << 32)
+
+static struct mapper_cpu *current_cpu(struct mapper *mapper)
+{
+    return &mapper->boot.cpus[mapper->cpu];
+}
+
+static void append(struct mapper *mapper, enum event_type type, uint8_t detail, int64_t value)
+{
+    struct trace_event event = mapper_event(mapper, type);
+    event.detail = detail;
+    event.values[0] = value;
+    trace_append(mapper->trace, &event);
+}
+
+void mapper_cut(struct mapper *mapper, enum site_kind kind)
+{
+    append(mapper, EVENT_CUT, (uint8_t)kind, 0);
+}
+
+static uint32_t visible_thread(struct mapper *mapper)
+{
+    struct trace *trace = mapper->trace;
+    const struct mapper_boot *boot = &mapper->boot;
+    if (!boot->has_threads || !boot->has_classes || boot->classes & ANEMO_CLASS_THREADS)
+        return dictionary_row(&mapper->dictionary, ANEMO_NAME_THREAD, current_cpu(mapper)->thread);
+    if (mapper->saw_switch)
+        trace_warn(trace, "thread switches were switched off for a while; spans of that time are "
+                          "under \"all threads\", and their cpu time includes other threads");
+    uint32_t thread = trace_thread(trace, 0, ALL_THREADS_ID + mapper->cpu);
+    trace_name_thread(trace, thread, trace_intern_string(trace, "all threads"));
+    return thread;
+}
+
+static void append_context(struct mapper *mapper)
+{
+    struct trace_event event = mapper_event(mapper, EVENT_CONTEXT);
+    event.subject = visible_thread(mapper);
+    event.detail = (uint8_t)MIN(current_cpu(mapper)->interrupt_depth, UINT8_MAX);
+    trace_append(mapper->trace, &event);
+}
+
+static void end_interrupts(struct mapper *mapper)
+{
+    append(mapper, EVENT_INTERRUPTS_OVER, 0, 0);
+    current_cpu(mapper)->interrupt_depth = 0;
+}
+
+static void cut_classes(struct mapper *mapper, uint32_t classes)
+{
+    static const uint32_t classes_of_kind[SITE_KIND_COUNT] = {
+        [SITE_SCOPE] = ANEMO_CLASS_SCOPES,
+        [SITE_FUNCTION] = ANEMO_CLASS_FUNCTIONS,
+        [SITE_INTERRUPT] = ANEMO_CLASS_INTERRUPTS,
+        [SITE_INFERENCE] = ANEMO_CLASS_INFERENCES,
+        [SITE_LAYER] = ANEMO_CLASS_LAYERS,
+        [SITE_KERNEL] = ANEMO_CLASS_SYNC | ANEMO_CLASS_QUEUES | ANEMO_CLASS_WORK |
+                        ANEMO_CLASS_HEAPS | ANEMO_CLASS_SYSCALLS | ANEMO_CLASS_POWER,
+    };
+    for (enum site_kind kind = 0; kind < SITE_KIND_COUNT; kind++) {
+        if (classes & classes_of_kind[kind])
+            mapper_cut(mapper, kind);
+    }
+    if (classes & ANEMO_CLASS_INTERRUPTS)
+        end_interrupts(mapper);
+}
+
+static void apply_status(struct mapper *mapper, uint8_t status)
+{
+    bool frozen = status & ANEMO_STATUS_FROZEN;
+    if (status & ANEMO_STATUS_DEAD_CLOCK)
+        trace_warn(mapper->trace, "the target's clock does not run, so its times mean nothing; "
+                                  "start the clock before anemo_start(), or choose another");
+    if (frozen)
+        trace_warn(mapper->trace, "recording was frozen on the target; what happened while it was "
+                                  "frozen is neither in the trace nor counted as lost");
+    if (frozen || mapper->boot.frozen)
+        append(mapper, EVENT_GAP, GAP_DROPPED, 0);
+    if (!frozen && mapper->boot.frozen)
+        append_context(mapper);
+    mapper->boot.frozen = frozen;
+}
+
+void mapper_apply_info(struct mapper *mapper, uint32_t classes, uint8_t status)
+{
+    struct mapper_boot *boot = &mapper->boot;
+    uint32_t changed = boot->has_classes ? boot->classes ^ classes : 0;
+    boot->classes = classes;
+    boot->has_classes = true;
+    cut_classes(mapper, changed & ~classes);
+    if (changed & ANEMO_CLASS_THREADS && boot->has_threads) {
+        cut_classes(mapper, ANEMO_CLASS_ALL & ~ANEMO_CLASS_INTERRUPTS);
+        if (!(classes & ANEMO_CLASS_THREADS))
+            append_context(mapper);
+    }
+    apply_status(mapper, status);
+}
+
+static void end_boot(struct mapper *mapper)
+{
+    if (mapper->boot.started)
+        mapper_end_console_line(mapper);
+    map_free(&mapper->boot.function_totals);
+    memset(&mapper->boot, 0, sizeof mapper->boot);
+    dictionary_end_boot(&mapper->dictionary);
+}
+
+void mapper_begin_boot(struct mapper *mapper, const struct packet *first)
+{
+    end_boot(mapper);
+    trace_reset(mapper->trace, mapper->trace->boots.count ? first->offset : 0);
+    struct trace_boot *boot = trace_current_boot(mapper->trace);
+    if (boot)
+        boot->clock_hz = first->header.clock_hz;
+    if (!first->header.clock_hz)
+        trace_warn(mapper->trace, "the stream does not give its clock's rate, so ticks are shown "
+                                  "as nanoseconds; set the rate in the port");
+}
+
+void mapper_look_ahead(struct mapper *mapper, const struct packet *packet,
+                       const struct records *records)
+{
+    struct mapper_boot *boot = &mapper->boot;
+    mapper->clock_hz = packet_clock_hz(&packet->header);
+    boot->has_threads |= packet->header.thread != 0;
+    for (size_t i = 0; i < records->count; i++) {
+        const struct record *record = &records->items[i];
+        if (record->id == ANEMO_ID_info && !boot->has_classes) {
+            boot->classes = (uint32_t)record->fields->info.classes.integer;
+            boot->has_classes = true;
+        } else if (record->cost == ANEMO_COST_LONG) {
+            mapper_describe(mapper, record);
+        }
+    }
+}
+
+static void append_losses(struct mapper *mapper, const struct ledger_entry *entry)
+{
+    if (entry->starts_cpu && entry->missing)
+        trace_warn(mapper->trace,
+                   "boot %zu had recorded %" PRIu32 " events before the first that was read: the "
+                   "capture began late, or the ring overwrote them; to see a boot from its start, "
+                   "begin the capture and then reset the target",
+                   mapper->trace->boots.count, entry->missing);
+    if (entry->missing || (entry->after_gap && !entry->dropped))
+        append(mapper, EVENT_GAP, entry->after_damage ? GAP_DAMAGE : GAP_MISSING, entry->missing);
+    if (entry->dropped)
+        append(mapper, EVENT_GAP, entry->after_gap ? GAP_DROPPED : GAP_FUNCTIONS, entry->dropped);
+}
+
+/* Gives the recorder the time since a stretch began, and goes on with the stretch from now. */
+static void charge_stretch(struct mapper *mapper, struct mapper_cpu *cpu)
+{
+    if (cpu->in_stretch && mapper->now > cpu->stretch_from) {
+        struct trace_event event = mapper_event(mapper, EVENT_OVERHEAD);
+        event.real = (double)(mapper->now - cpu->stretch_from);
+        trace_append(mapper->trace, &event);
+    }
+    cpu->stretch_from = mapper->now;
+}
+
+void mapper_begin_packet(struct mapper *mapper, const struct packet *packet,
+                         const struct ledger_entry *entry)
+{
+    const struct anemo_packet_header *header = &packet->header;
+    mapper->clock_hz = packet_clock_hz(header);
+    mapper->now = ticks_to_ns(header->start_time, mapper->clock_hz);
+    mapper->cpu = header->cpu;
+    mapper->boot.has_threads |= header->thread != 0;
+    mapper->saw_threads |= mapper->boot.has_threads;
+
+    struct mapper_cpu *cpu = current_cpu(mapper);
+    bool starts_anew = entry->starts_cpu || entry->after_gap;
+    cpu->unsure = packet->traits & PACKET_UNSURE;
+    if (!starts_anew && packet->traits & PACKET_CONTINUED)
+        return;
+    if (starts_anew)
+        cpu->in_stretch = false;
+    charge_stretch(mapper, cpu);
+    cpu->in_stretch = !(packet->traits & PACKET_CONTINUED);
+    cpu->after_gap |= starts_anew;
+    append_losses(mapper, entry);
+
+    if (!starts_anew && cpu->interrupt_depth && !header->interrupt_depth)
+        end_interrupts(mapper);
+    if (starts_anew || cpu->thread != header->thread) {
+        cpu->thread = header->thread;
+        cpu->interrupt_depth = starts_anew ? header->interrupt_depth : cpu->interrupt_depth;
+        append_context(mapper);
+    }
+    if (!mapper->boot.started) {
+        mapper->boot.started = true;
+        mapper_console(mapper, mapper->early_console.buffer.items,
+                       mapper->early_console.buffer.count);
+        out_free(&mapper->early_console);
+    }
+}
+
+static void add_recorder_time(struct mapper *mapper, struct mapper_cpu *cpu,
+                              const struct record *record)
+{
+    const union record_fields *fields = record->fields;
+    struct trace_event event = mapper_event(mapper, EVENT_NOTHING);
+    if (record->id == ANEMO_ID_shed) {
+        uint64_t count = fields->shed.count.integer;
+        event.type = EVENT_GAP;
+        event.detail = GAP_FUNCTIONS;
+        event.values[0] = (int64_t)count;
+        if (!cpu->after_gap)
+            event.cost_before = (float)count * mapper->boot.costs[ANEMO_COST_SHED].before;
+    } else if (record->id == ANEMO_ID_overhead) {
+        event.type = cpu->after_gap ? EVENT_NOTHING : EVENT_OVERHEAD;
+        event.detail = fields->overhead.place.integer == ANEMO_PLACE_THREAD;
+        event.real = (double)fields->overhead.ticks.integer * NS_PER_SECOND / mapper->clock_hz;
+    } else if (record->id == ANEMO_ID_recorder_enter) {
+        event.type = EVENT_RECORDER_ENTER;
+        event.detail = fields->recorder_enter.place.integer == ANEMO_PLACE_THREAD;
+    } else {
+        cpu->in_stretch = true;
+    }
+    trace_append(mapper->trace, &event);
+}
+
+void mapper_add(struct mapper *mapper, uint8_t cpu_number, const struct record *records,
+                size_t count)
+{
+    mapper->cpu = cpu_number;
+    struct mapper_cpu *cpu = current_cpu(mapper);
+    for (const struct record *record = records; record < records + count; record++) {
+        mapper->now = ticks_to_ns(record->ticks, mapper->clock_hz);
+        charge_stretch(mapper, cpu);
+        if (record->cost == ANEMO_COST_NONE) {
+            add_recorder_time(mapper, cpu, record);
+            continue;
+        }
+        struct trace_event event = mapper_event(mapper, EVENT_NOTHING);
+        event.cost_before = cpu->after_gap ? 0 : mapper->boot.costs[record->cost].before;
+        event.cost_after = mapper->boot.costs[record->cost].after;
+        cpu->in_stretch = cpu->after_gap = false;
+        mapper_interpret(mapper, record, &event);
+        trace_append(mapper->trace, &event);
+    }
+    mapper->trace->has_scheduler = mapper->saw_switch || !mapper->saw_threads;
+}
+
+void mapper_finish(struct mapper *mapper)
+{
+    end_boot(mapper);
+    if (mapper->dictionary.unnamed)
+        trace_warn(mapper->trace,
+                   "%" PRIu64 " names never arrived, and are shown by number; the target repeats "
+                   "them every two seconds, so capture for longer",
+                   mapper->dictionary.unnamed);
+}
+
+void mapper_free(struct mapper *mapper)
+{
+    map_free(&mapper->boot.function_totals);
+    dictionary_free(&mapper->dictionary);
+    out_free(&mapper->console_line);
+    out_free(&mapper->early_console);
+}

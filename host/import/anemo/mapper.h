@@ -1,0 +1,79 @@
+/* What each record means for the trace. Packets and records must come in time order. */
+#ifndef IMPORT_ANEMO_MAPPER_H
+#define IMPORT_ANEMO_MAPPER_H
+
+#include "base/out.h"
+#include "import/anemo/dictionary.h"
+#include "import/anemo/ledger.h"
+#include "trace/append.h"
+
+struct mapper_cpu {
+    uint32_t thread, interrupt_depth;
+    bool unsure;          /* see PACKET_UNSURE */
+    bool after_gap;       /* and no event since: time "since the previous record" is in the gap */
+    bool in_stretch;      /* the recorder has had the CPU... */
+    int64_t stretch_from; /* ...since then */
+};
+
+/* What holds for one boot. */
+struct mapper_boot {
+    bool started, has_classes, frozen;
+    bool has_threads; /* other than thread 0 */
+    uint32_t classes;
+    struct {
+        float before, after;
+    } costs[ANEMO_COST_NONE + 1];
+    struct map function_totals; /* address: a row of the trace's */
+    struct mapper_cpu cpus[TRACE_MAX_CPUS];
+};
+
+/* Set `trace` and `dictionary.trace` in a zeroed one. */
+struct mapper {
+    struct trace *trace;
+    struct dictionary dictionary;
+    struct mapper_boot boot;
+    uint32_t clock_hz;
+    int64_t now; /* of the latest record, which was on `cpu` */
+    uint8_t cpu;
+    bool saw_switch, saw_threads;
+    struct out console_line, early_console;
+};
+
+void mapper_begin_boot(struct mapper *mapper, const struct packet *first);
+
+/* Takes in the names, costs and models of a packet ahead of its turn. */
+void mapper_look_ahead(struct mapper *mapper, const struct packet *packet,
+                       const struct records *records);
+
+void mapper_begin_packet(struct mapper *mapper, const struct packet *packet,
+                         const struct ledger_entry *entry);
+void mapper_add(struct mapper *mapper, uint8_t cpu, const struct record *records, size_t count);
+
+/* Console text has no time of its own, and follows the latest record. */
+void mapper_console(struct mapper *mapper, const char *text, size_t size);
+
+void mapper_finish(struct mapper *mapper);
+void mapper_free(struct mapper *mapper);
+
+/* The rest is shared by the mapper's own files. */
+
+static inline struct trace_event mapper_event(const struct mapper *mapper, enum event_type type)
+{
+    return (struct trace_event){.time = mapper->now,
+                                .thread = NO_INDEX,
+                                .subject = NO_INDEX,
+                                .type = (uint8_t)type,
+                                .cpu = mapper->cpu};
+}
+
+/* mapper.c */
+void mapper_cut(struct mapper *mapper, enum site_kind kind);
+void mapper_apply_info(struct mapper *mapper, uint32_t classes, uint8_t status);
+
+/* meaning.c. mapper_interpret() fills in an event that so far has only its time and costs. */
+void mapper_describe(struct mapper *mapper, const struct record *record);
+void mapper_interpret(struct mapper *mapper, const struct record *record,
+                      struct trace_event *event);
+void mapper_end_console_line(struct mapper *mapper);
+
+#endif

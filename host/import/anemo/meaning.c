@@ -1,0 +1,395 @@
+/* The trace event that each record stands for. */
+#include <inttypes.h>
+
+#include "import/anemo/mapper.h"
+
+enum {
+    MAX_CONSOLE_LINE = 4096
+};
+
+static uint32_t u32(struct ctf_value value)
+{
+    return (uint32_t)value.integer;
+}
+
+static uint32_t row(struct mapper *mapper, enum anemo_name_kind kind, struct ctf_value key)
+{
+    return dictionary_row(&mapper->dictionary, kind, u32(key));
+}
+
+static void set(struct trace_event *event, enum event_type type, uint32_t subject)
+{
+    event->type = (uint8_t)type;
+    event->subject = subject;
+}
+
+static void describe_cost(struct mapper *mapper, const union record_fields *fields)
+{
+    uint32_t kind = u32(fields->cost.kind);
+    double unit = (double)NS_PER_SECOND / ANEMO_COST_SCALE / mapper->clock_hz;
+    if (kind >= ANEMO_COST_NONE)
+        return;
+    mapper->boot.costs[kind].before = (float)(u32(fields->cost.before) * unit);
+    mapper->boot.costs[kind].after = (float)(u32(fields->cost.after) * unit);
+    mapper->trace->has_costs = true;
+}
+
+static void describe_model(struct mapper *mapper, const union record_fields *fields)
+{
+    static const char *const runtimes[] = {"", "TFLite Micro", "microTVM"};
+    uint32_t index = row(mapper, ANEMO_NAME_MODEL, fields->model.model);
+    if (index == NO_INDEX)
+        return;
+    struct trace_model *model = &mapper->trace->models.items[index];
+    if (u32(fields->model.runtime) < COUNT_OF(runtimes))
+        model->runtime = trace_intern_string(mapper->trace, runtimes[u32(fields->model.runtime)]);
+    model->address = fields->model.address.integer;
+    model->fingerprint = u32(fields->model.fingerprint);
+    model->arena_size = u32(fields->model.arena_size);
+    model->arena_persistent = u32(fields->model.arena_persistent);
+    model->arena_scratch = u32(fields->model.arena_scratch);
+    model->arena_minimum = u32(fields->model.arena_minimum);
+}
+
+void mapper_describe(struct mapper *mapper, const struct record *record)
+{
+    const union record_fields *fields = record->fields;
+    if (mapper->trace->failed)
+        return;
+    if (record->id == ANEMO_ID_name) {
+        dictionary_name(&mapper->dictionary, (uint8_t)u32(fields->name.kind), u32(fields->name.key),
+                        record_text(fields->name.text));
+    } else if (record->id == ANEMO_ID_cost) {
+        describe_cost(mapper, fields);
+    } else if (record->id == ANEMO_ID_model) {
+        describe_model(mapper, fields);
+    } else if (record->id == ANEMO_ID_firmware) {
+        VEC_LAST(&mapper->trace->boots)->firmware = (struct trace_firmware){
+            fields->firmware.code_anchor.integer, fields->firmware.data_anchor.integer,
+            fields->firmware.image_start.integer, u32(fields->firmware.image_size),
+            u32(fields->firmware.image_sum)};
+    }
+}
+
+static uint32_t named_site(struct mapper *mapper, enum site_kind kind, const char *name)
+{
+    text_id text = trace_intern_string(mapper->trace, name);
+    return trace_site(mapper->trace, (struct site_key){.kind = kind, .name = text});
+}
+
+static void set_mark(struct trace_event *event, uint32_t site, struct ctf_value value)
+{
+    set(event, EVENT_MARK, site);
+    event->values[0] = (int64_t)value.integer;
+}
+
+static void name_values(struct mapper *mapper, uint32_t site, const char *first, const char *second)
+{
+    struct trace *trace = mapper->trace;
+    text_id *names = site == NO_INDEX ? NULL : trace->sites.items[site].value_names;
+    if (names && !names[*second != '\0']) {
+        names[0] = trace_intern_string(trace, first);
+        names[1] = trace_intern_string(trace, second);
+    }
+}
+
+static void set_log(struct mapper *mapper, struct trace_event *event, const char *source,
+                    const char *text)
+{
+    set(event, EVENT_MARK, named_site(mapper, SITE_LOG, source));
+    event->values[0] = trace_intern_string(mapper->trace, text);
+}
+
+void mapper_end_console_line(struct mapper *mapper)
+{
+    struct out *line = &mapper->console_line;
+    if (line->buffer.count) {
+        struct trace_event event = mapper_event(mapper, EVENT_MARK);
+        set_log(mapper, &event, "console", out_string(line));
+        trace_append(mapper->trace, &event);
+    }
+    line->buffer.count = 0;
+}
+
+void mapper_console(struct mapper *mapper, const char *text, size_t size)
+{
+    if (size && !mapper->boot.started) {
+        out_bytes(&mapper->early_console, text, size);
+        return;
+    }
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\n' || mapper->console_line.buffer.count == MAX_CONSOLE_LINE)
+            mapper_end_console_line(mapper);
+        if (text[i] != '\n' && text[i] != '\r')
+            out_char(&mapper->console_line, text[i]);
+    }
+}
+
+static void set_point(struct trace_event *event, uint32_t series, double value)
+{
+    set(event, EVENT_POINT, series);
+    event->real = value;
+}
+
+static void set_memory(struct mapper *mapper, const union record_fields *fields,
+                       struct trace_event *event)
+{
+    static const enum series_kind kinds[] = {SERIES_STACK, SERIES_HEAP, SERIES_K_HEAP, SERIES_SLAB};
+    struct trace *trace = mapper->trace;
+    uint32_t stated = u32(fields->memory.kind);
+    enum series_kind kind = stated < COUNT_OF(kinds) ? kinds[stated] : SERIES_HEAP;
+    uint32_t index = trace_series(trace, kind, 0, u32(fields->memory.address));
+    if (index == NO_INDEX)
+        return;
+    struct trace_series *series = &trace->series.items[index];
+    series->size = u32(fields->memory.size);
+    series->peak = MAX(series->peak, u32(fields->memory.peak));
+    if (kind == SERIES_STACK)
+        series->thread = row(mapper, ANEMO_NAME_THREAD, fields->memory.thread);
+    if (series->thread != NO_INDEX) {
+        trace->threads.items[series->thread].stack_base = series->address;
+        trace->threads.items[series->thread].stack_size = series->size;
+    }
+    set_point(event, index, u32(fields->memory.used));
+}
+
+static void keep_function_total(struct mapper *mapper, const union record_fields *fields)
+{
+    struct trace *trace = mapper->trace;
+    uint32_t address = u32(fields->function_total.address);
+    uint32_t site = dictionary_function(&mapper->dictionary, address);
+    uint32_t index = map_get(&mapper->boot.function_totals, address);
+    if (index == NO_INDEX) {
+        index = (uint32_t)trace->function_totals.count;
+        if (site == NO_INDEX || !VEC_PUSH(&trace->function_totals) ||
+            !map_put(&mapper->boot.function_totals, address, index)) {
+            trace_no_memory(trace);
+            return;
+        }
+    }
+    trace->function_totals.items[index] = (struct trace_function_total){
+        .site = site,
+        .boot = (uint32_t)trace->boots.count - 1,
+        .calls = u32(fields->function_total.calls),
+        .cpu = ticks_to_ns(fields->function_total.cpu.integer, mapper->clock_hz),
+        .self = ticks_to_ns(fields->function_total.self.integer, mapper->clock_hz)};
+}
+
+static void set_switch(struct mapper *mapper, const union record_fields *fields,
+                       struct trace_event *event)
+{
+    static const uint8_t states[] = {THREAD_UNKNOWN, THREAD_READY,     THREAD_BLOCKED,
+                                     THREAD_ASLEEP,  THREAD_SUSPENDED, THREAD_EXITED};
+    uint32_t reason = u32(fields->thread_switch.reason);
+    set(event, EVENT_SWITCH_IN, row(mapper, ANEMO_NAME_THREAD, fields->thread_switch.thread));
+    event->detail = reason < COUNT_OF(states) ? states[reason] : THREAD_UNKNOWN;
+    mapper->boot.cpus[mapper->cpu].thread = u32(fields->thread_switch.thread);
+    mapper->saw_switch = mapper->boot.has_threads = true;
+}
+
+/* With records missing nearby, this end may belong to another beginning than it seems to. */
+static void set_end(struct mapper *mapper, struct trace_event *event, enum site_kind kind,
+                    uint32_t site)
+{
+    if (mapper->boot.cpus[mapper->cpu].unsure)
+        mapper_cut(mapper, kind);
+    set(event, kind == SITE_INTERRUPT ? EVENT_INTERRUPT_EXIT : EVENT_END, site);
+    event->detail = (uint8_t)kind;
+}
+
+static void interpret_kernel(struct mapper *mapper, const struct record *record,
+                             struct trace_event *event)
+{
+    const union record_fields *fields = record->fields; /* all begin as kernel_call does */
+    uint32_t site =
+        dictionary_kernel(&mapper->dictionary, (uint8_t)u32(fields->kernel_call.operation),
+                          u32(fields->kernel_call.object));
+    if (record->id == ANEMO_ID_kernel_value) {
+        set_mark(event, site, fields->kernel_value.value);
+        name_values(mapper, site, "value", "");
+    } else if (record->id == ANEMO_ID_kernel_wait) {
+        set(event, EVENT_WAIT, site);
+        event->detail = THREAD_BLOCKED;
+    } else if (record->id == ANEMO_ID_kernel_end) {
+        set_end(mapper, event, SITE_KERNEL, site);
+    } else {
+        set(event, record->id == ANEMO_ID_kernel_begin ? EVENT_BEGIN : EVENT_MARK, site);
+    }
+}
+
+static uint32_t layer_site(struct mapper *mapper, const struct record *record)
+{
+    const union record_fields *fields = record->fields;
+    if (record->id == ANEMO_ID_layer_begin_named)
+        return dictionary_named_layer(
+            &mapper->dictionary, u32(fields->layer_begin_named.model),
+            u32(fields->layer_begin_named.subgraph), u32(fields->layer_begin_named.index),
+            trace_intern_string(mapper->trace, record_text(fields->layer_begin_named.op)));
+    return dictionary_layer(&mapper->dictionary,
+                            (struct layer_key){(uint16_t)u32(fields->layer_begin.model),
+                                               (uint16_t)u32(fields->layer_begin.subgraph),
+                                               (uint16_t)u32(fields->layer_begin.index),
+                                               (uint16_t)u32(fields->layer_begin.op)});
+}
+
+static void interpret_sample(struct mapper *mapper, const struct record *record,
+                             struct trace_event *event)
+{
+    const union record_fields *fields = record->fields;
+    struct trace *trace = mapper->trace;
+    switch (record->id) {
+    case ANEMO_ID_counter:
+        set_point(event, row(mapper, ANEMO_NAME_COUNTER, fields->counter.counter),
+                  (int32_t)u32(fields->counter.value));
+        break;
+    case ANEMO_ID_counter_real:
+        set_point(event, row(mapper, ANEMO_NAME_COUNTER, fields->counter_real.counter),
+                  fields->counter_real.value.real);
+        break;
+    case ANEMO_ID_memory:
+        set_memory(mapper, fields, event);
+        break;
+    case ANEMO_ID_cpu_load:
+        set_point(event, trace_series(trace, SERIES_CPU_LOAD, 0, u32(fields->cpu_load.cpu)),
+                  u32(fields->cpu_load.permille) / 10.0);
+        break;
+    case ANEMO_ID_temperature:
+        set_point(event,
+                  trace_series(trace, SERIES_TEMPERATURE, 0, u32(fields->temperature.sensor)),
+                  (int32_t)u32(fields->temperature.millidegrees) / 1000.0);
+        break;
+    case ANEMO_ID_function_total:
+        keep_function_total(mapper, fields);
+        break;
+    default:
+        mapper_describe(mapper, record);
+    }
+}
+
+static void interpret_instant(struct mapper *mapper, const struct record *record,
+                              struct trace_event *event)
+{
+    const union record_fields *fields = record->fields;
+    switch (record->id) {
+    case ANEMO_ID_mark:
+        set_mark(event, row(mapper, ANEMO_NAME_MARK, fields->mark.mark), fields->mark.value);
+        break;
+    case ANEMO_ID_named_event:
+        set_mark(event, named_site(mapper, SITE_EVENT, record_text(fields->named_event.name)),
+                 fields->named_event.arg0);
+        event->values[1] = u32(fields->named_event.arg1);
+        name_values(mapper, event->subject, "arg0", "arg1");
+        break;
+    case ANEMO_ID_log:
+        set_log(mapper, event, "log", record_text(fields->log.text));
+        break;
+    case ANEMO_ID_console:
+        mapper_console(mapper, record_text(fields->console.text),
+                       strlen(record_text(fields->console.text)));
+        break;
+    case ANEMO_ID_command:
+        set_mark(event, named_site(mapper, SITE_KERNEL, "anemo_command"), fields->command.command);
+        event->values[1] = u32(fields->command.accepted);
+        name_values(mapper, event->subject, "command", "accepted");
+        break;
+    case ANEMO_ID_fatal:
+        set_mark(event, named_site(mapper, SITE_KERNEL, "fatal_error"), fields->fatal.reason);
+        name_values(mapper, event->subject, "reason", "");
+        trace_warn(mapper->trace, "the target stopped with fatal error %" PRIu32,
+                   u32(fields->fatal.reason));
+        break;
+    case ANEMO_ID_info:
+        /* Its costs come first, as the status may start a gap. */
+        trace_append(mapper->trace, event);
+        *event = (struct trace_event){.time = event->time, .cpu = event->cpu};
+        mapper_apply_info(mapper, u32(fields->info.classes), (uint8_t)u32(fields->info.status));
+        break;
+    default:
+        interpret_sample(mapper, record, event);
+    }
+}
+
+static void interpret_schedule(struct mapper *mapper, const struct record *record,
+                               struct trace_event *event)
+{
+    const union record_fields *fields = record->fields;
+    struct mapper_cpu *cpu = &mapper->boot.cpus[mapper->cpu];
+    switch (record->id) {
+    case ANEMO_ID_interrupt_enter:
+        set(event, EVENT_INTERRUPT_ENTER,
+            row(mapper, ANEMO_NAME_INTERRUPT, fields->interrupt_enter.number));
+        event->real = mapper->boot.costs[ANEMO_COST_OUTSIDE_HOOKS].before;
+        cpu->interrupt_depth++;
+        break;
+    case ANEMO_ID_interrupt_exit:
+        set_end(mapper, event, SITE_INTERRUPT, NO_INDEX);
+        event->real = mapper->boot.costs[ANEMO_COST_OUTSIDE_HOOKS].after;
+        cpu->interrupt_depth -= cpu->interrupt_depth > 0;
+        break;
+    case ANEMO_ID_thread_switch:
+        set_switch(mapper, fields, event);
+        break;
+    case ANEMO_ID_thread_ready:
+        set(event, EVENT_READY, row(mapper, ANEMO_NAME_THREAD, fields->thread_ready.thread));
+        break;
+    case ANEMO_ID_thread_priority:
+        set(event, EVENT_PRIORITY, row(mapper, ANEMO_NAME_THREAD, fields->thread_priority.thread));
+        event->values[0] = (int64_t)fields->thread_priority.priority.integer;
+        break;
+    case ANEMO_ID_recorder_exit:
+        event->type = EVENT_RECORDER_EXIT;
+        break;
+    case ANEMO_ID_kernel_call:
+    case ANEMO_ID_kernel_value:
+    case ANEMO_ID_kernel_wait:
+    case ANEMO_ID_kernel_begin:
+    case ANEMO_ID_kernel_end:
+        interpret_kernel(mapper, record, event);
+        break;
+    default:
+        interpret_instant(mapper, record, event);
+    }
+}
+
+/* A wide form has the fields of its narrow one, in the same order. */
+void mapper_interpret(struct mapper *mapper, const struct record *record, struct trace_event *event)
+{
+    const union record_fields *fields = record->fields;
+    struct dictionary *dictionary = &mapper->dictionary;
+    switch (record->id) {
+    case ANEMO_ID_scope_begin:
+    case ANEMO_ID_scope_begin_wide:
+        set(event, EVENT_BEGIN, row(mapper, ANEMO_NAME_SCOPE, fields->scope_begin.scope));
+        break;
+    case ANEMO_ID_scope_end:
+    case ANEMO_ID_scope_end_wide:
+        set_end(mapper, event, SITE_SCOPE, row(mapper, ANEMO_NAME_SCOPE, fields->scope_end.scope));
+        break;
+    case ANEMO_ID_function_enter:
+        set(event, EVENT_BEGIN,
+            dictionary_function(dictionary, u32(fields->function_enter.address)));
+        break;
+    case ANEMO_ID_function_exit:
+        set_end(mapper, event, SITE_FUNCTION,
+                dictionary_function(dictionary, u32(fields->function_exit.address)));
+        break;
+    case ANEMO_ID_inference_begin:
+        set(event, EVENT_BEGIN,
+            dictionary_inference(dictionary, u32(fields->inference_begin.model)));
+        break;
+    case ANEMO_ID_inference_end:
+        set_end(mapper, event, SITE_INFERENCE,
+                dictionary_inference(dictionary, u32(fields->inference_end.model)));
+        break;
+    case ANEMO_ID_layer_begin:
+    case ANEMO_ID_layer_begin_wide:
+    case ANEMO_ID_layer_begin_named:
+        set(event, EVENT_BEGIN, layer_site(mapper, record));
+        break;
+    case ANEMO_ID_layer_end:
+        set_end(mapper, event, SITE_LAYER, NO_INDEX);
+        break;
+    default:
+        interpret_schedule(mapper, record, event);
+    }
+}

@@ -1,0 +1,25 @@
+/* Builds a trace from a framer's packets. It holds them back until the boot has described itself,
+ * and for as long as another CPU may still send earlier events. */
+#ifndef IMPORT_ANEMO_READER_H
+#define IMPORT_ANEMO_READER_H
+
+#include "import/anemo/packet.h"
+#include "import/importer.h"
+
+/* Waiting ends at this many bytes, or when both the time and the packets have reached theirs. */
+#define READER_HOLD_BYTES ((size_t)8 << 20)
+#define READER_HOLD_SECONDS 60
+#define READER_HOLD_PACKETS 256
+
+struct reader;
+
+struct reader *reader_new(struct trace *trace, const struct import_options *options,
+                          struct error *error);
+struct packet_sink reader_sink(struct reader *reader);
+
+/* Both are false, with the trace's failure in `error`, once the trace has failed. */
+bool reader_check(const struct reader *reader, struct error *error);
+bool reader_finish(struct reader *reader, struct error *error);
+void reader_free(struct reader *reader);
+
+#endif

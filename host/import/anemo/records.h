@@ -1,0 +1,59 @@
+/* The records of one packet, decoded. */
+#ifndef IMPORT_ANEMO_RECORDS_H
+#define IMPORT_ANEMO_RECORDS_H
+
+#include "import/anemo/packet.h"
+#include "import/ctf/plan.h"
+
+#define RECORD_HEADER_BYTES (1 + ANEMO_STAMP_BITS / 8)
+#define RECORD_STAMP_MASK ((UINT64_C(1) << ANEMO_STAMP_BITS) - 1)
+
+/* The decoder's values under the table's names, as in fields->scope_begin.scope.integer. */
+#define RECORD_MEMBER(type, name) struct ctf_value name;
+#define RECORD_STRUCT(id, name, cost, fields) \
+    struct {                                  \
+        fields                                \
+    }(name);
+union record_fields {
+    ANEMO_EVENTS(RECORD_STRUCT, RECORD_MEMBER)
+};
+
+#define RECORD_MAX_FIELDS (sizeof(union record_fields) / sizeof(struct ctf_value))
+
+struct record {
+    uint64_t ticks;
+    const union record_fields *fields; /* a text points into the packet, and ends in a NUL */
+    uint8_t id;
+    uint8_t cost; /* enum anemo_cost */
+};
+
+struct records {
+    size_t count;
+    size_t unread;     /* bytes from the first record that this version does not know */
+    uint64_t end_time; /* in ticks */
+    struct record items[PACKET_MAX_RECORD_BYTES / RECORD_HEADER_BYTES];
+    struct ctf_value values[PACKET_MAX_RECORD_BYTES + RECORD_MAX_FIELDS];
+};
+
+struct ctf_plan *records_plan(struct error *error);
+void records_decode(const struct ctf_plan *plan, const struct packet *packet,
+                    struct records *records);
+
+static inline const char *record_text(struct ctf_value value)
+{
+    return (const char *)value.bytes;
+}
+
+/* A port that states no rate is taken to count nanoseconds. */
+static inline uint32_t packet_clock_hz(const struct anemo_packet_header *header)
+{
+    return header->clock_hz ? header->clock_hz : (uint32_t)NS_PER_SECOND;
+}
+
+static inline int64_t ticks_to_ns(uint64_t ticks, uint32_t hz)
+{
+    uint64_t seconds = MIN(ticks / hz, INT64_MAX / NS_PER_SECOND - 1);
+    return (int64_t)(seconds * NS_PER_SECOND + ticks % hz * NS_PER_SECOND / hz);
+}
+
+#endif
