@@ -11,10 +11,11 @@ static bool shows_reset(const struct ledger *ledger, const struct packet *packet
     const struct ledger_cpu *cpu = &ledger->cpus[header->cpu];
     if (!ledger->boots || (packet->clean_boot && packet->clean_boot != ledger->clean_boot))
         return true;
-    return cpu->seen &&
-           (header->start_time < cpu->end_time || (!header->sequence && !header->events_before) ||
-            stepped_back(header->events_before, cpu->next_event) ||
-            stepped_back(header->dropped, cpu->stated_drops));
+    bool is_first =
+        !header->sequence && !header->events_before && !(packet->traits & PACKET_CONTINUED);
+    return cpu->seen && (header->start_time < cpu->end_time || is_first ||
+                         stepped_back(header->events_before, cpu->next_event) ||
+                         stepped_back(header->dropped, cpu->stated_drops));
 }
 
 struct shed {

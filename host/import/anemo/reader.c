@@ -227,15 +227,18 @@ struct packet_sink reader_sink(struct reader *reader)
     return (struct packet_sink){take_packet, take_text, take_damage, reader};
 }
 
-bool reader_check(const struct reader *reader, struct error *error)
+const struct ctf_plan *reader_plan(const struct reader *reader)
 {
-    if (reader->trace->failed)
-        *error = reader->trace->failure;
-    return !reader->trace->failed;
+    return reader->plan;
 }
 
-bool reader_finish(struct reader *reader, struct error *error)
+bool reader_finish(struct reader *reader, uint8_t later_version, struct error *error)
 {
+    if (!reader->ledger.boots && later_version)
+        return error_set(error,
+                         "it is in version %d of Anemo's format, and this program reads version "
+                         "%d; update anemo",
+                         later_version, ANEMO_FORMAT_VERSION);
     release(reader, true);
     mapper_finish(&reader->mapper);
     if (reader->unread_bytes)
@@ -243,13 +246,11 @@ bool reader_finish(struct reader *reader, struct error *error)
                    "%" PRIu64 " bytes were skipped at records that this version of anemo does not "
                    "know; update anemo",
                    reader->unread_bytes);
-    return reader_check(reader, error);
+    return true;
 }
 
 void reader_free(struct reader *reader)
 {
-    if (!reader)
-        return;
     for (struct lane *lane = reader->lanes; lane < reader->lanes + TRACE_MAX_CPUS; lane++) {
         while (lane->first)
             drop_first(reader, lane);

@@ -3,7 +3,7 @@
 #ifndef IMPORT_ANEMO_READER_H
 #define IMPORT_ANEMO_READER_H
 
-#include "import/anemo/packet.h"
+#include "import/anemo/records.h"
 #include "import/importer.h"
 
 /* Waiting ends at this many bytes, or when both the time and the packets have reached theirs. */
@@ -16,10 +16,10 @@ struct reader;
 struct reader *reader_new(struct trace *trace, const struct import_options *options,
                           struct error *error);
 struct packet_sink reader_sink(struct reader *reader);
+const struct ctf_plan *reader_plan(const struct reader *reader);
 
-/* Both are false, with the trace's failure in `error`, once the trace has failed. */
-bool reader_check(const struct reader *reader, struct error *error);
-bool reader_finish(struct reader *reader, struct error *error);
+/* `later_version` is the framer's. */
+bool reader_finish(struct reader *reader, uint8_t later_version, struct error *error);
 void reader_free(struct reader *reader);
 
 #endif

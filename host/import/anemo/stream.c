@@ -47,9 +47,9 @@ static void *open_stream(struct trace *trace, const struct import_options *optio
 
 static bool feed_stream(void *context, const uint8_t *bytes, size_t size, struct error *error)
 {
-    struct stream *stream = context;
-    framer_feed(&stream->framer, bytes, size);
-    return reader_check(stream->reader, error);
+    (void)error;
+    framer_feed(&((struct stream *)context)->framer, bytes, size);
+    return true;
 }
 
 static bool finish_stream(void *context, struct error *error)
@@ -57,16 +57,8 @@ static bool finish_stream(void *context, struct error *error)
     struct stream *stream = context;
     const struct framer *framer = &stream->framer;
     framer_finish(&stream->framer);
-    if (!reader_finish(stream->reader, error))
+    if (!reader_finish(stream->reader, framer->later_version, error))
         return false;
-    if (!stream->trace->boots.count && framer->later_version)
-        return error_set(error,
-                         "it is in version %d of Anemo's format, and this program reads version "
-                         "%d; update anemo",
-                         framer->later_version, ANEMO_FORMAT_VERSION);
-    if (!stream->trace->boots.count)
-        return error_set(error, "it has no whole packet of Anemo's stream; capture for longer, and "
-                                "check the link's speed");
     if (framer->cut_packet)
         trace_warn(stream->trace, "the stream ends in the middle of a packet, whose events are "
                                   "lost and cannot be counted");
@@ -76,8 +68,7 @@ static bool finish_stream(void *context, struct error *error)
 static void close_stream(void *context)
 {
     struct stream *stream = context;
-    if (stream)
-        reader_free(stream->reader);
+    reader_free(stream->reader);
     free(stream);
 }
 
