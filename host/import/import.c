@@ -1,9 +1,11 @@
 #include "import/import.h"
 
+#include "import/tef/tef.h"
 #include "trace/append.h"
 
 /* The first that is certain wins, and failing that the first that is willing. */
 static const struct import_format *const formats[] = {
+    &import_tef,
     NULL,
 };
 

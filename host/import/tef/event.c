@@ -1,0 +1,263 @@
+#include "import/tef/event.h"
+
+#include <math.h>
+
+#define ROW_PREFIX "anemo_"
+
+enum member {
+    MEMBER_NAME,
+    MEMBER_PHASE,
+    MEMBER_TIME,
+    MEMBER_PID,
+    MEMBER_TID,
+    MEMBER_CATEGORY,
+    MEMBER_ARGS,
+    MEMBER_DURATION,
+    MEMBER_OTHER,
+    MEMBER_ROW,
+};
+
+static bool is(const struct json_token *token, const char *text)
+{
+    return token->size && *token->text == *text && strlen(text) == token->size &&
+           memcmp(token->text, text, token->size) == 0;
+}
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* Reads plain decimal text as an exact count of 10^-places, which a double could not hold. */
+static bool parse_fixed(const struct json_token *token, int places, int64_t *value)
+{
+    const char *end = token->text + token->size;
+    bool negative = token->size && *token->text == '-';
+    const char *first = token->text + negative;
+    const char *at = first;
+    uint64_t units = 0;
+    for (; at < end && is_digit(*at); at++) {
+        if (__builtin_mul_overflow(units, 10, &units) ||
+            __builtin_add_overflow(units, *at - '0', &units))
+            return false;
+    }
+    if (at == first || (places && units > TRACE_MAX_TIME / 1000))
+        return false;
+    at += places && at < end && *at == '.';
+    for (int place = 0; place < places; place++)
+        units = units * 10 + (at < end && is_digit(*at) ? *at++ - '0' : 0);
+    units += at < end && is_digit(*at) && *at >= '5';
+    while (at < end && is_digit(*at))
+        at++;
+    *value = (int64_t)(negative ? -units : units);
+    return at == end;
+}
+
+static double parse_real(const struct json_token *token)
+{
+    char text[64];
+    if (!token->size || token->size >= sizeof text)
+        return NAN;
+    memcpy(text, token->text, token->size);
+    text[token->size] = '\0';
+    char *end;
+    double value = strtod(text, &end);
+    return *end ? NAN : value;
+}
+
+static bool parse_microseconds(const struct json_token *token, int64_t *ns)
+{
+    if (parse_fixed(token, 3, ns))
+        return true;
+    double value = parse_real(token) * 1000;
+    bool fits = fabs(value) < (double)TRACE_MAX_TIME;
+    *ns = fits ? llround(value) : 0;
+    return fits;
+}
+
+static text_id intern(struct tef_parser *parser, const struct json_token *token)
+{
+    return trace_intern(parser->trace, token->text, token->size);
+}
+
+/* An id that is a word gets a number that no address or process is likely to have. */
+static text_id parse_id(struct tef_parser *parser, const struct json_token *token, uint64_t *id)
+{
+    int64_t number;
+    text_id word = parse_fixed(token, 0, &number) ? 0 : intern(parser, token);
+    *id = word ? map_pair(1, word) : (uint64_t)number;
+    return word;
+}
+
+static void add_arg(struct tef_parser *parser, text_id name, const struct json_token *token)
+{
+    struct trace_arg arg = {.name = name, .type = ARG_INTEGER, .integer = token->type == JSON_TRUE};
+    if (token->type == JSON_STRING) {
+        arg.type = ARG_TEXT;
+        arg.integer = intern(parser, token);
+    } else if (token->type == JSON_NULL ||
+               (token->type == JSON_NUMBER && !parse_fixed(token, 0, &arg.integer))) {
+        arg.type = ARG_REAL;
+        arg.real = parse_real(token);
+    }
+    if (parser->event.args.count >= TEF_MAX_ARGS)
+        parser->args_left_out++;
+    else if (VEC_PUSH(&parser->event.args))
+        *VEC_LAST(&parser->event.args) = arg;
+    else
+        trace_no_memory(parser->trace);
+}
+
+static enum member find_member(struct tef_event *event, const struct json_token *key)
+{
+    static const char *const names[] = {"name", "ph", "ts", "pid", "tid", "cat", "args", "dur"};
+    for (size_t member = 0; member < COUNT_OF(names); member++) {
+        if (is(key, names[member]))
+            return (enum member)member;
+    }
+    size_t prefix = strlen(ROW_PREFIX);
+    if (key->size <= prefix || memcmp(key->text, ROW_PREFIX, prefix) != 0 || event->has_row)
+        return MEMBER_OTHER;
+    struct json_token rest = {.text = key->text + prefix, .size = key->size - prefix};
+    for (size_t kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        if (is(&rest, row_schemas[kind].name)) {
+            memset(&event->row, 0, sizeof event->row);
+            event->row.kind = (enum row_kind)kind;
+            event->has_row = true;
+            return MEMBER_ROW;
+        }
+    }
+    return MEMBER_OTHER;
+}
+
+static void read_member(struct tef_parser *parser, const struct json_token *token)
+{
+    struct tef_event *event = &parser->event;
+    switch (parser->member) {
+    case MEMBER_NAME:
+        event->name = intern(parser, token);
+        break;
+    case MEMBER_PHASE:
+        event->phase = (char)(token->size == 1 ? *token->text : '?');
+        break;
+    case MEMBER_TIME:
+        event->has_time = parse_microseconds(token, &event->time);
+        event->time_is_text = token->type == JSON_STRING;
+        break;
+    case MEMBER_DURATION:
+        if (!parse_microseconds(token, &event->duration))
+            event->duration = -1;
+        break;
+    case MEMBER_PID:
+        parse_id(parser, token, &event->pid);
+        break;
+    case MEMBER_TID:
+        event->tid_text = parse_id(parser, token, &event->tid);
+        break;
+    case MEMBER_CATEGORY:
+        event->has_category = true;
+        event->is_zephyr = is(token, "zephyr");
+        break;
+    case MEMBER_ARGS:
+        add_arg(parser, 0, token);
+        break;
+    default:
+        break;
+    }
+}
+
+static void read_field(struct tef_parser *parser, const struct json_token *token)
+{
+    struct trace_row *row = &parser->event.row;
+    int64_t value;
+    if (token->type == JSON_KEY) {
+        parser->field = row_schemas[row->kind].fields;
+        while (parser->field->name && !is(token, parser->field->name))
+            parser->field++;
+    } else if (parser->field && parser->field->name) {
+        if (parser->field->type == FIELD_TEXT)
+            row_field_set(&row->as, parser->field, intern(parser, token));
+        else if (parse_fixed(token, 0, &value))
+            row_field_set(&row->as, parser->field, value);
+    }
+}
+
+static void read_inside_event(struct tef_parser *parser, const struct json_token *token)
+{
+    unsigned level = token->depth - parser->event_depth;
+    bool is_scalar = token->type <= JSON_STRING;
+    if (level == 1 && token->type == JSON_KEY) {
+        parser->member = find_member(&parser->event, token);
+        parser->field = NULL;
+        parser->arg_name = 0;
+    } else if (level == 1 && (token->type == JSON_NUMBER || token->type == JSON_STRING)) {
+        read_member(parser, token);
+    } else if (level == 2 && parser->member == MEMBER_ROW) {
+        read_field(parser, token);
+    } else if (level == 2 && parser->member == MEMBER_ARGS && token->type == JSON_KEY) {
+        parser->arg_name = intern(parser, token);
+        parser->in_temperatures = is(token, "die_temp");
+    } else if (parser->member == MEMBER_ARGS && is_scalar &&
+               (level == 2 || (level == 3 && parser->in_temperatures))) {
+        add_arg(parser, parser->arg_name, token);
+    }
+}
+
+static void find_list(struct tef_parser *parser, const struct json_token *token)
+{
+    if (token->type == JSON_ARRAY && (token->depth == 0 || parser->list_is_next)) {
+        parser->event_depth = token->depth + 1;
+        parser->is_bare_list = token->depth == 0;
+        parser->list_seen = true;
+    }
+    bool is_top_key = token->type == JSON_KEY && token->depth == 1;
+    parser->list_is_next = is_top_key && is(token, "traceEvents");
+    parser->has_system_events |= is_top_key && is(token, "systemTraceEvents");
+}
+
+void tef_parse_token(void *context, const struct json_token *token)
+{
+    struct tef_parser *parser = context;
+    struct tef_event *event = &parser->event;
+    if (!parser->event_depth) {
+        find_list(parser, token);
+    } else if (token->depth < parser->event_depth) {
+        parser->event_depth = 0;
+    } else if (token->depth > parser->event_depth) {
+        if (parser->in_event)
+            read_inside_event(parser, token);
+    } else if (token->type == JSON_OBJECT) {
+        memset(event, 0, offsetof(struct tef_event, args));
+        event->duration = -1;
+        event->args.count = 0;
+        parser->in_event = true;
+    } else if (parser->in_event) {
+        parser->in_event = false;
+        if (!parser->trace->failed)
+            parser->on_event(parser->context, event);
+    }
+}
+
+const struct trace_arg *tef_find_arg(const struct trace *trace, const struct tef_event *event,
+                                     const char *name)
+{
+    VEC_EACH (arg, &event->args) {
+        if (strcmp(trace_text(trace, arg->name), name) == 0)
+            return arg;
+    }
+    return NULL;
+}
+
+args_id tef_keep_args(struct trace *trace, struct tef_event *event, const char *const *dropped)
+{
+    size_t kept = 0;
+    VEC_EACH (arg, &event->args) {
+        const char *const *name = dropped;
+        while (name && *name && strcmp(*name, trace_text(trace, arg->name)) != 0)
+            name++;
+        if (!name || !*name)
+            event->args.items[kept++] = *arg;
+    }
+    event->args.count = kept;
+    return kept ? trace_intern_args(trace, event->args.items, kept) : 0;
+}

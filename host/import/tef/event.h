@@ -1,0 +1,50 @@
+/* Gathers JSON tokens into the events of a TEF file, in file order. */
+#ifndef IMPORT_TEF_EVENT_H
+#define IMPORT_TEF_EVENT_H
+
+#include "import/json/tokens.h"
+#include "import/zephyr/mapper.h"
+#include "trace/args.h"
+#include "trace/rows.h"
+
+#define TEF_MAX_ARGS 4096 /* MEMORY::SYMBOLS has one for each region */
+
+struct tef_event {
+    text_id name;
+    char phase; /* 0 when absent */
+    bool has_time, time_is_text, has_category, is_zephyr, has_row;
+    int64_t time, duration; /* ns */
+    uint64_t pid, tid;
+    text_id tid_text; /* a tid that is not a number */
+
+    /* Scalars only. Each item of "die_temp" is one, and `args` that is itself a number has no name.
+     */
+    VEC(struct trace_arg) args;
+    struct trace_row row; /* from an "anemo_..." member; only its kind and fields are set */
+};
+
+struct tef_parser {
+    struct trace *trace;
+    void (*on_event)(void *context, struct tef_event *event);
+    void *context;
+    struct tef_event event;
+
+    unsigned event_depth; /* 0 outside the list of events */
+    bool is_bare_list, list_seen, list_is_next, in_event, in_temperatures;
+    bool has_system_events; /* the file is an object with "systemTraceEvents" */
+    uint8_t member;         /* of the event, whose value is being read */
+    text_id arg_name;
+    const struct row_field *field;
+    uint64_t args_left_out;
+};
+
+void tef_parse_token(void *context, const struct json_token *token); /* context: a tef_parser */
+
+/* The event's arg of that name, or NULL. */
+const struct trace_arg *tef_find_arg(const struct trace *trace, const struct tef_event *event,
+                                     const char *name);
+
+/* Drops the args named in a list that ends in NULL, and interns the others. */
+args_id tef_keep_args(struct trace *trace, struct tef_event *event, const char *const *dropped);
+
+#endif

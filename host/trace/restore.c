@@ -1,0 +1,260 @@
+/* Puts rows back into a trace. They come from a file, so each is checked against the promises that
+ * trace.h makes to its readers. */
+#include "trace/args.h"
+#include "trace/rows.h"
+
+struct restored_track {
+    uint32_t open_span;
+    int64_t last_span_time;
+};
+
+#define APPEND(trace, table, row) \
+    (VEC_PUSH(table) ? (*VEC_LAST(table) = (row), true) : (trace_no_memory(trace), false))
+
+#define IN_ORDER(table, member, time) (!(table)->count || VEC_LAST(table)->member <= (time))
+
+static bool restore_totals(struct trace *trace, const struct row_totals *totals)
+{
+    if (totals->version != ROWS_VERSION || totals->cpus > TRACE_MAX_CPUS || trace->cpus.count)
+        return false;
+    trace->events = totals->events;
+    trace->lost_events = totals->lost_events;
+    trace->damaged_bytes = totals->damaged_bytes;
+    trace->static_ram = totals->static_ram;
+    trace->has_scheduler = totals->has_scheduler;
+    trace->has_costs = totals->has_costs;
+    while (trace->cpus.count < totals->cpus) {
+        if (!APPEND(trace, &trace->cpus, (struct trace_cpu){.interrupts = NO_INDEX}))
+            return false;
+    }
+    return true;
+}
+
+static bool restore_boot(struct trace *trace, struct trace_boot boot, int64_t start)
+{
+    boot.start = start;
+    return start == trace_end(trace) && start <= boot.end && APPEND(trace, &trace->boots, boot);
+}
+
+/* Each of the next five is whole only if it lands at the end of its table, where it was. */
+static bool restore_process(struct trace *trace, const struct trace_process *process)
+{
+    size_t index = trace->processes.count;
+    if (trace_process(trace, process->id) != index)
+        return false;
+    trace->processes.items[index] = *process;
+    return true;
+}
+
+static bool restore_thread(struct restorer *restorer, struct trace *trace,
+                           const struct trace_thread *thread)
+{
+    size_t index = trace->threads.count;
+    if (thread->process >= trace->processes.count ||
+        (thread->is_interrupts && thread->id >= TRACE_MAX_CPUS))
+        return false;
+    uint64_t process_id = trace->processes.items[thread->process].id;
+    if (index != (thread->is_interrupts ? trace_interrupt_thread(trace, (uint32_t)thread->id)
+                                        : trace_thread(trace, process_id, thread->id)))
+        return false;
+    trace->threads.items[index] = *thread;
+    return APPEND(trace, &restorer->tracks, (struct restored_track){.open_span = NO_INDEX});
+}
+
+static bool restore_model(struct trace *trace, const struct trace_model *model)
+{
+    size_t index = trace->models.count;
+    if (trace_model(trace, model->id) != index)
+        return false;
+    trace->models.items[index] = *model;
+    return true;
+}
+
+static bool restore_site(struct trace *trace, const struct trace_site *site)
+{
+    size_t index = trace->sites.count;
+    bool has_model = site->key.kind == SITE_INFERENCE || site->key.kind == SITE_LAYER;
+    if (site->key.kind >= SITE_KIND_COUNT ||
+        (has_model && site->key.model >= trace->models.count) ||
+        trace_site(trace, site->key) != index)
+        return false;
+    trace->sites.items[index] = *site;
+    return true;
+}
+
+static bool restore_series(struct trace *trace, const struct trace_series *series)
+{
+    size_t index = trace->series.count;
+    if ((unsigned)series->kind > SERIES_SLAB ||
+        (series->thread != NO_INDEX && series->thread >= trace->threads.count) ||
+        trace_series(trace, series->kind, series->name, series->address) != index)
+        return false;
+    trace->series.items[index] = *series;
+    return true;
+}
+
+static bool restore_gap(struct trace *trace, struct trace_gap gap, int64_t start)
+{
+    gap.start = start;
+    return start <= gap.end && gap.end <= trace_end(trace) && (unsigned)gap.cause <= GAP_DAMAGE &&
+           gap.cpu < trace->cpus.count && APPEND(trace, &trace->gaps, gap);
+}
+
+static bool restore_begin(struct restored_track *track, struct trace *trace,
+                          const struct trace_row *row)
+{
+    struct trace_span span = {.start = row->time,
+                              .site = row->as.span.site,
+                              .thread = row->track,
+                              .parent = track->open_span,
+                              .begin_args = row->args,
+                              .flags = SPAN_OPEN};
+    if (span.parent != NO_INDEX)
+        span.depth = trace->spans.items[span.parent].depth + 1;
+    if (span.site >= trace->sites.count || span.depth >= TRACE_MAX_DEPTH ||
+        span.start < track->last_span_time || !IN_ORDER(&trace->spans, start, span.start) ||
+        trace->spans.count >= NO_INDEX || !APPEND(trace, &trace->spans, span))
+        return false;
+    *track = (struct restored_track){(uint32_t)trace->spans.count - 1, span.start};
+    return true;
+}
+
+static bool restore_end(struct restored_track *track, struct trace *trace,
+                        const struct trace_row *row)
+{
+    if (track->open_span == NO_INDEX || row->time < track->last_span_time)
+        return false;
+    struct trace_span *span = &trace->spans.items[track->open_span];
+    span->end = row->time;
+    span->cpu = MIN(row->as.span.cpu, span->end - span->start);
+    span->self = MIN(row->as.span.self, span->cpu);
+    span->flags = row->as.span.flags ? SPAN_INCOMPLETE : 0;
+    span->end_args = row->args;
+    *track = (struct restored_track){span->parent, span->end};
+    return true;
+}
+
+static bool restore_mark(struct trace *trace, const struct trace_row *row)
+{
+    struct trace_mark mark = row->as.mark;
+    mark.time = row->time;
+    mark.thread = row->track;
+    mark.args = row->args;
+    if (mark.site >= trace->sites.count || !IN_ORDER(&trace->marks, time, mark.time))
+        return false;
+    if (trace->sites.items[mark.site].key.kind == SITE_LOG) {
+        if (!mark.args || trace_arg_at(trace, mark.args, 0).type != ARG_TEXT)
+            return false;
+        mark.values[0] = trace_arg_at(trace, mark.args, 0).integer;
+        mark.args = 0;
+    }
+    return APPEND(trace, &trace->marks, mark);
+}
+
+static bool restore_point(struct trace *trace, const struct trace_row *row)
+{
+    if (row->as.point >= trace->series.count || !row->args)
+        return false;
+    struct trace_series *series = &trace->series.items[row->as.point];
+    struct trace_arg arg = trace_arg_at(trace, row->args, 0);
+    struct trace_point point = {row->time, arg.type == ARG_REAL ? arg.real : (double)arg.integer};
+    return IN_ORDER(&series->points, time, point.time) && APPEND(trace, &series->points, point);
+}
+
+static bool restore_run(struct trace *trace, const struct trace_row *row)
+{
+    size_t cpu = row->track - trace->threads.count;
+    struct trace_run run = row->as.run;
+    run.start = row->time;
+    if (cpu >= trace->cpus.count || run.thread >= trace->threads.count || run.end < run.start ||
+        run.end > trace_end(trace) || !IN_ORDER(&trace->cpus.items[cpu].runs, end, run.start) ||
+        (uint64_t)run.interrupts + run.recorder + run.recorder_thread > TRACE_MAX_TIME)
+        return false;
+    return APPEND(trace, &trace->cpus.items[cpu].runs, run);
+}
+
+static bool restore_state(struct trace *trace, struct trace_thread *thread,
+                          struct trace_state state, int64_t time)
+{
+    size_t causes = state.state == THREAD_BLOCKED ? trace->sites.count : trace->threads.count;
+    state.time = time;
+    return state.state <= THREAD_EXITED && state.cpu < trace->cpus.count &&
+           (state.cause == NO_INDEX || state.cause < causes) &&
+           IN_ORDER(&thread->states, time, time) && APPEND(trace, &thread->states, state);
+}
+
+static bool restore_on_thread(struct restorer *restorer, struct trace *trace,
+                              const struct trace_row *row)
+{
+    if (row->track >= restorer->tracks.count)
+        return false;
+    struct trace_thread *thread = &trace->threads.items[row->track];
+    struct trace_priority priority = {row->time, row->as.priority.priority};
+    switch (row->kind) {
+    case ROW_BEGIN:
+        return restore_begin(&restorer->tracks.items[row->track], trace, row);
+    case ROW_END:
+        return restore_end(&restorer->tracks.items[row->track], trace, row);
+    case ROW_MARK:
+        return restore_mark(trace, row);
+    case ROW_STATE:
+        return restore_state(trace, thread, row->as.state, row->time);
+    default:
+        return IN_ORDER(&thread->priorities, time, row->time) &&
+               APPEND(trace, &thread->priorities, priority);
+    }
+}
+
+bool restore_row(struct restorer *restorer, struct trace *trace, const struct trace_row *row)
+{
+    if (row->time < 0 || row->time > trace_end(trace))
+        return false;
+    switch (row->kind) {
+    case ROW_TOTALS:
+        return restore_totals(trace, &row->as.totals);
+    case ROW_WARNING:
+        trace_warn(trace, "%s", trace_text(trace, row->as.warning));
+        return true;
+    case ROW_BOOT:
+        return restore_boot(trace, row->as.boot, row->time);
+    case ROW_PROCESS:
+        return restore_process(trace, &row->as.process);
+    case ROW_THREAD:
+        return restore_thread(restorer, trace, &row->as.thread);
+    case ROW_MODEL:
+        return restore_model(trace, &row->as.model);
+    case ROW_SITE:
+        return restore_site(trace, &row->as.site);
+    case ROW_SERIES:
+        return restore_series(trace, &row->as.series);
+    case ROW_SYMBOL:
+        trace_add_symbol(trace, row->as.symbol);
+        return true;
+    case ROW_FUNCTION_TOTAL:
+        return row->as.function_total.site < trace->sites.count &&
+               row->as.function_total.boot < trace->boots.count &&
+               APPEND(trace, &trace->function_totals, row->as.function_total);
+    case ROW_GAP:
+        return restore_gap(trace, row->as.gap, row->time);
+    case ROW_POINT:
+        return restore_point(trace, row);
+    case ROW_RUN:
+        return restore_run(trace, row);
+    default:
+        return restore_on_thread(restorer, trace, row);
+    }
+}
+
+void restore_finish(struct restorer *restorer, struct trace *trace)
+{
+    VEC_EACH (track, &restorer->tracks) {
+        struct trace_row cut = {.time = track->last_span_time, .as.span.flags = SPAN_INCOMPLETE};
+        while (track->open_span != NO_INDEX)
+            restore_end(track, trace, &cut);
+    }
+}
+
+void restorer_free(struct restorer *restorer)
+{
+    VEC_FREE(&restorer->tracks);
+}

@@ -1,0 +1,105 @@
+/* A finished trace as rows of named fields, so that a file can carry its figures as they are, and
+ * not only the events that they came from. The names are part of the TEF that Anemo writes. */
+#ifndef TRACE_ROWS_H
+#define TRACE_ROWS_H
+
+#include "trace/trace.h"
+
+#define ROWS_VERSION 1
+
+/* A row refers only to kinds above its own. */
+enum row_kind {
+    ROW_TOTALS,
+    ROW_WARNING,
+    ROW_BOOT,
+    ROW_PROCESS,
+    ROW_THREAD,
+    ROW_MODEL,
+    ROW_SITE,
+    ROW_SERIES,
+    ROW_SYMBOL,
+    ROW_FUNCTION_TOTAL,
+    ROW_GAP,
+    ROW_BEGIN,
+    ROW_END,
+    ROW_MARK,
+    ROW_POINT,
+    ROW_RUN,
+    ROW_STATE,
+    ROW_PRIORITY,
+    ROW_KIND_COUNT
+};
+
+struct row_totals {
+    uint64_t events, lost_events, damaged_bytes, static_ram;
+    uint32_t version, cpus;
+    bool has_scheduler, has_costs;
+};
+
+/* The fields of each kind lie in the member of the same name; a span has both of its rows. */
+union row_fields {
+    struct row_totals totals;
+    text_id warning;
+    struct trace_boot boot;
+    struct trace_process process;
+    struct trace_thread thread;
+    struct trace_model model;
+    struct trace_site site;
+    struct trace_series series;
+    struct trace_symbol symbol;
+    struct trace_function_total function_total;
+    struct trace_gap gap;
+    struct trace_span span;
+    struct trace_mark mark;
+    uint32_t point; /* its series */
+    struct trace_run run;
+    struct trace_state state;
+    struct trace_priority priority;
+};
+
+enum field_type {
+    FIELD_UNSIGNED,
+    FIELD_SIGNED, /* also an index that may be NO_INDEX, which reads as -1 */
+    FIELD_DURATION,
+    FIELD_BOOL,
+    FIELD_TEXT,
+};
+
+struct row_field {
+    const char *name; /* NULL ends a list */
+    uint16_t offset;
+    uint8_t size, type;
+};
+
+struct row_schema {
+    const char *name;
+    struct row_field fields[12];
+};
+
+extern const struct row_schema row_schemas[ROW_KIND_COUNT];
+
+int64_t row_field_get(const void *fields, const struct row_field *field);
+void row_field_set(void *fields, const struct row_field *field, int64_t value);
+
+/* What an event states in its own way is not among the fields. */
+struct trace_row {
+    enum row_kind kind;
+    uint32_t track; /* a thread; for a run, the number of threads plus its CPU */
+    int64_t time;
+    args_id args;
+    union row_fields as;
+};
+
+/* Rebuilds a trace from its rows, in place of trace/append.h. Start from a zeroed one. */
+struct restorer {
+    VEC(struct restored_track) tracks;
+};
+
+/* False, with the trace unchanged, for a row that does not fit those before it. */
+bool restore_row(struct restorer *restorer, struct trace *trace, const struct trace_row *row);
+
+/* Spans still open become incomplete. */
+void restore_finish(struct restorer *restorer, struct trace *trace);
+void restorer_free(struct restorer *restorer);
+
+#endif
