@@ -41,7 +41,9 @@ struct command {
     enum exit_status (*run)(const struct arguments *arguments);
 };
 
+extern const struct command capture_command;
 extern const struct command report_command;
+extern const struct command convert_command;
 
 /* `words` starts with the command's name. Asking for help is no error: it shows as option "help".
  */

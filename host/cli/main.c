@@ -3,7 +3,9 @@
 #include "os/terminal.h"
 
 static const struct command *const commands[] = {
+    &capture_command,
     &report_command,
+    &convert_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -1,0 +1,125 @@
+#include <strings.h>
+
+#include "cli/ctf_folder.h"
+#include "cli/input.h"
+#include "cli/message.h"
+#include "export/csv.h"
+#include "export/folded.h"
+#include "export/tef.h"
+#include "import/anemo/text.h"
+#include "import/text/zephelin.h"
+#include "os/file.h"
+#include "os/output.h"
+#include "os/path.h"
+
+#define FORMAT_NAMES "tef, json, folded or csv"
+
+typedef void exporter(const struct trace *trace, struct out *out);
+
+static exporter *find_exporter(const char *name)
+{
+    static const struct {
+        const char *name;
+        exporter *write;
+    } formats[] = {
+        {"tef", export_tef},
+        {"json", export_tef},
+        {"folded", export_folded},
+        {"csv", export_csv},
+    };
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (strcasecmp(name, formats[i].name) == 0)
+            return formats[i].write;
+    }
+    return NULL;
+}
+
+/* Stops after the first piece. What convert writes is text, so anything binary is someone's data.
+ */
+static bool look_for_capture(void *is_capture, const uint8_t *bytes, size_t size,
+                             uint64_t size_of_file, struct error *error)
+{
+    (void)size_of_file;
+    const struct import_options none = {0};
+    *(bool *)is_capture = memchr(bytes, 0, size) ||
+                          import_anemo_text.probe(bytes, size, &none) == PROBE_YES ||
+                          import_zephelin_text.probe(bytes, size, &none) == PROBE_YES;
+    return error_set(error, "seen enough");
+}
+
+static bool may_replace(const char *target, const char *input, struct error *error)
+{
+    if (strcmp(target, "-") == 0 || !path_is_regular_file(target))
+        return true;
+    if (path_is_same_file(target, input))
+        return error_set(error, "%s: this is the input; choose another name", target);
+    bool is_capture = false;
+    file_read_pieces(target, look_for_capture, &is_capture, error);
+    return !is_capture ||
+           error_set(error, "%s: this looks like a capture; choose another name, or remove it",
+                     target);
+}
+
+static bool write_file(const struct arguments *arguments, const char *target, exporter *write,
+                       struct error *error)
+{
+    const char *input = arguments->operands.items[0];
+    struct output output;
+    struct trace *trace =
+        may_replace(target, input, error) ? input_load(arguments, input, error) : NULL;
+    bool done = trace && output_open(&output, target, OUTPUT_REPLACE, error);
+    if (done) {
+        input_print_warnings(trace);
+        write(trace, &output.out);
+        done = output_close(&output, error);
+    }
+    trace_free(trace);
+    return done;
+}
+
+static enum exit_status run(const struct arguments *arguments)
+{
+    struct error error;
+    const char *target = option_value(arguments, "output");
+    const char *format = option_value(arguments, "format");
+    if (!target || !*target) {
+        error_set(&error, "say where to write, as in -o trace.tef");
+        return fail_usage(arguments->command, &error);
+    }
+    if (!format && (target[strlen(target) - 1] == '/' || file_kind(target) == FILE_FOLDER))
+        return write_ctf_folder(arguments->operands.items[0], target, &error) ? EXIT_DONE
+                                                                              : fail(&error);
+    const char *dot = strrchr(target, '.');
+    exporter *write = find_exporter(format ? format : dot ? dot + 1 : "");
+    if (write)
+        return write_file(arguments, target, write, &error) ? EXIT_DONE : fail(&error);
+    if (format)
+        error_set(&error, "--format is " FORMAT_NAMES ", not '%s'", format);
+    else
+        error_set(&error,
+                  "%s: its ending names no format; use " FORMAT_NAMES
+                  ", end it in / for clean CTF, or give --format",
+                  target);
+    return fail_usage(arguments->command, &error);
+}
+
+static const struct command_option options[] = {
+    {"output", "OUT", "What to write; - is standard output", 'o'},
+    {"format", "NAME", "In place of OUT's ending: " FORMAT_NAMES, 0},
+    {0},
+};
+
+const struct command convert_command = {
+    .name = "convert",
+    .usage = "FILE -o OUT",
+    .summary = "Write a trace in another format",
+    .details = "OUT's ending chooses the format:\n"
+               "  .tef, .json   for Perfetto, speedscope and Zephelin's viewer\n"
+               "  .folded       folded stacks, for flame graph tools\n"
+               "  .csv          a row for each span, event and sample\n"
+               "  DIR/          clean CTF, for babeltrace2 and Trace Compass\n",
+    .options = {options, input_options},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

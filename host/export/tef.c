@@ -1,0 +1,139 @@
+#include "export/tef.h"
+
+#include <inttypes.h>
+
+#include "export/tef_writer.h"
+#include "trace/names.h"
+
+static void write_row(struct tef_writer *writer, enum row_kind kind, const void *fields)
+{
+    tef_open(writer, "anemo", 'M', NO_TRACK, 0);
+    tef_close_with_row(writer, kind, fields);
+}
+
+/* Takes the label from writer->name. */
+static void write_label(struct tef_writer *writer, const char *what, uint32_t track)
+{
+    tef_open(writer, what, 'M', track, 0);
+    struct json args = tef_args(writer);
+    json_string(&args, "name", tef_take_name(writer));
+    out_text(writer->out, "}}");
+}
+
+static void write_totals(struct tef_writer *writer)
+{
+    const struct trace *trace = writer->trace;
+    struct row_totals totals = {.version = ROWS_VERSION,
+                                .cpus = (uint32_t)trace->cpus.count,
+                                .events = trace->events,
+                                .lost_events = trace->lost_events,
+                                .damaged_bytes = trace->damaged_bytes,
+                                .static_ram = trace->static_ram,
+                                .has_scheduler = trace->has_scheduler,
+                                .has_costs = trace->has_costs};
+    write_row(writer, ROW_TOTALS, &totals);
+    VEC_EACH (warning, &trace->warnings)
+        write_row(writer, ROW_WARNING, warning);
+    VEC_EACH (boot, &trace->boots) {
+        bool is_first = boot == trace->boots.items;
+        tef_open(writer, is_first ? "anemo" : "reset", is_first ? 'M' : 'i', NO_TRACK, boot->start);
+        out_text(writer->out, is_first ? "" : ",\"s\":\"g\"");
+        tef_close_with_row(writer, ROW_BOOT, boot);
+    }
+}
+
+static void write_tables(struct tef_writer *writer)
+{
+    const struct trace *trace = writer->trace;
+    VEC_EACH (process, &trace->processes)
+        write_row(writer, ROW_PROCESS, process);
+    VEC_EACH (thread, &trace->threads)
+        write_row(writer, ROW_THREAD, thread);
+    VEC_EACH (model, &trace->models)
+        write_row(writer, ROW_MODEL, model);
+    VEC_EACH (site, &trace->sites)
+        write_row(writer, ROW_SITE, site);
+    VEC_EACH (series, &trace->series)
+        write_row(writer, ROW_SERIES, series);
+    VEC_EACH (symbol, &trace->symbols)
+        write_row(writer, ROW_SYMBOL, symbol);
+    VEC_EACH (total, &trace->function_totals)
+        write_row(writer, ROW_FUNCTION_TOTAL, total);
+}
+
+static void write_labels(struct tef_writer *writer)
+{
+    const struct trace *trace = writer->trace;
+    VEC_EACH (process, &trace->processes) {
+        if (!process->name)
+            continue;
+        tef_open_object(writer);
+        out_printf(writer->out, "\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%" PRIu64,
+                   process->id);
+        struct json args = tef_args(writer);
+        json_string(&args, "name", trace_text(trace, process->name));
+        out_text(writer->out, "}}");
+    }
+    for (uint32_t thread = 0; thread < trace->threads.count; thread++) {
+        trace_thread_name(trace, thread, &writer->name);
+        write_label(writer, "thread_name", thread);
+    }
+    for (size_t cpu = 0; cpu < trace->cpus.count; cpu++) {
+        if (!trace->cpus.items[cpu].runs.count)
+            continue;
+        out_printf(&writer->name, "CPU %zu", cpu);
+        write_label(writer, "thread_name", tef_cpu_track(trace, cpu));
+    }
+}
+
+static void write_gaps(struct tef_writer *writer)
+{
+    VEC_EACH (gap, &writer->trace->gaps) {
+        if (gap->events)
+            out_printf(&writer->name, "%" PRIu64 " ", gap->events);
+        out_text(&writer->name, "events lost");
+        tef_open(writer, tef_take_name(writer), 'i', NO_TRACK, gap->start);
+        out_text(writer->out, ",\"s\":\"g\"");
+        tef_close_with_row(writer, ROW_GAP, gap);
+    }
+}
+
+static void write_scheduling(struct tef_writer *writer)
+{
+    const struct trace *trace = writer->trace;
+    for (size_t cpu = 0; cpu < trace->cpus.count; cpu++) {
+        VEC_EACH (run, &trace->cpus.items[cpu].runs) {
+            trace_thread_name(trace, run->thread, &writer->name);
+            const char *name = tef_take_name(writer);
+            tef_open(writer, name, 'B', tef_cpu_track(trace, cpu), run->start);
+            tef_close_with_row(writer, ROW_RUN, run);
+            tef_open(writer, name, 'E', tef_cpu_track(trace, cpu), run->end);
+            out_char(writer->out, '}');
+        }
+    }
+    for (uint32_t thread = 0; thread < trace->threads.count; thread++) {
+        VEC_EACH (state, &trace->threads.items[thread].states) {
+            tef_open(writer, "anemo", 'M', thread, state->time);
+            tef_close_with_row(writer, ROW_STATE, state);
+        }
+        VEC_EACH (priority, &trace->threads.items[thread].priorities) {
+            tef_open(writer, "anemo", 'M', thread, priority->time);
+            tef_close_with_row(writer, ROW_PRIORITY, priority);
+        }
+    }
+}
+
+void export_tef(const struct trace *trace, struct out *out)
+{
+    struct tef_writer writer = {.trace = trace, .out = out};
+    write_totals(&writer);
+    write_tables(&writer);
+    write_labels(&writer);
+    write_gaps(&writer);
+    tef_write_spans_and_marks(&writer);
+    tef_write_series(&writer);
+    write_scheduling(&writer);
+    out_text(out, "\n]\n");
+    out->failed |= writer.name.failed;
+    out_free(&writer.name);
+}

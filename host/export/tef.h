@@ -1,0 +1,13 @@
+/* Trace Event Format, for Perfetto, speedscope and Zephelin's viewer. Events also carry the trace's
+ * rows (trace/rows.h), in members that viewers ignore, so that Anemo reads back the same figures.
+ */
+#ifndef EXPORT_TEF_H
+#define EXPORT_TEF_H
+
+#include "base/out.h"
+#include "trace/trace.h"
+
+/* A failure, of memory too, shows in `out`. */
+void export_tef(const struct trace *trace, struct out *out);
+
+#endif

@@ -1,0 +1,80 @@
+#include "export/tef_writer.h"
+
+const char *tef_take_name(struct tef_writer *writer)
+{
+    const char *name = out_string(&writer->name);
+    writer->name.buffer.count = 0;
+    return name;
+}
+
+void tef_open_object(struct tef_writer *writer)
+{
+    out_bytes(writer->out, writer->started ? ",\n{" : "[\n{", 3);
+    writer->started = true;
+}
+
+static uint64_t pid_of(const struct trace *trace, uint32_t track)
+{
+    if (track >= trace->threads.count)
+        return 0;
+    return trace->processes.items[trace->threads.items[track].process].id;
+}
+
+void tef_place(struct tef_writer *writer, char phase, uint32_t track, int64_t time)
+{
+    struct out *out = writer->out;
+    out_text(out, ",\"ph\":\"");
+    out_char(out, phase);
+    out_text(out, "\",\"pid\":");
+    out_u64(out, pid_of(writer->trace, track));
+    out_text(out, ",\"tid\":");
+    out_u64(out, (uint32_t)(track + 1));
+    out_text(out, ",\"ts\":");
+    out_i64(out, time / 1000);
+    int ns = (int)(time % 1000);
+    char fraction[] = {'.', (char)('0' + ns / 100), (char)('0' + ns / 10 % 10),
+                       (char)('0' + ns % 10)};
+    if (ns)
+        out_bytes(out, fraction, sizeof fraction);
+}
+
+void tef_open(struct tef_writer *writer, const char *name, char phase, uint32_t track, int64_t time)
+{
+    tef_open_object(writer);
+    out_text(writer->out, "\"name\":");
+    json_quote(writer->out, name);
+    tef_place(writer, phase, track, time);
+}
+
+void tef_close_with_row(struct tef_writer *writer, enum row_kind kind, const void *fields)
+{
+    struct out *out = writer->out;
+    out_text(out, ",\"anemo_");
+    out_text(out, row_schemas[kind].name);
+    out_text(out, "\":{");
+    bool first = true;
+    for (const struct row_field *field = row_schemas[kind].fields; field->name; field++) {
+        int64_t value = row_field_get(fields, field);
+        if (!value)
+            continue;
+        if (!first)
+            out_char(out, ',');
+        first = false;
+        out_char(out, '"');
+        out_text(out, field->name);
+        out_text(out, "\":");
+        if (field->type == FIELD_TEXT)
+            json_quote(out, trace_text(writer->trace, (text_id)value));
+        else if (field->type == FIELD_UNSIGNED)
+            out_u64(out, (uint64_t)value);
+        else
+            out_i64(out, field->type == FIELD_BOOL ? 1 : value);
+    }
+    out_text(out, "}}");
+}
+
+struct json tef_args(struct tef_writer *writer)
+{
+    out_text(writer->out, ",\"args\":{");
+    return (struct json){writer->out, false};
+}

@@ -1,0 +1,135 @@
+#include "os/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    EXIT_PATIENCE_MS = 2000,
+    EXIT_POLL_MS = 5,
+};
+
+void channel_open_input(struct channel *channel)
+{
+    *channel = (struct channel){.descriptor = STDIN_FILENO};
+}
+
+bool channel_connect(struct channel *channel, const char *host, const char *port,
+                     struct error *error)
+{
+    struct addrinfo *addresses;
+    int status =
+        getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
+    if (status)
+        return error_set(error, "%s; check the host's name and the port", gai_strerror(status));
+    *channel = (struct channel){.descriptor = -1};
+    int cause = 0;
+    for (const struct addrinfo *address = addresses;
+         address && channel->descriptor < 0 && cause != EINTR; address = address->ai_next) {
+        int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (descriptor >= 0 && connect(descriptor, address->ai_addr, address->ai_addrlen) == 0) {
+            channel->descriptor = descriptor;
+            break;
+        }
+        cause = errno;
+        if (descriptor >= 0)
+            close(descriptor);
+    }
+    freeaddrinfo(addresses);
+    return channel->descriptor >= 0 ||
+           error_set(error,
+                     "%s; start the emulator or the probe's server first, and check its port",
+                     strerror(cause));
+}
+
+/* Its own process group keeps Ctrl-C from it, and lets its children be stopped with it. */
+static int spawn(pid_t *process, char *const *program, int output)
+{
+    sigset_t ignored_here;
+    sigemptyset(&ignored_here);
+    sigaddset(&ignored_here, SIGPIPE);
+    sigaddset(&ignored_here, SIGXFSZ);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &ignored_here);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    int cause = posix_spawnp(process, program[0], &actions, &attributes, program, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+bool channel_start(struct channel *channel, char *const *program, struct error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return error_set(error, "%s", strerror(errno));
+    pid_t process = 0;
+    int cause = spawn(&process, program, ends[1]);
+    close(ends[1]);
+    *channel = (struct channel){.descriptor = ends[0], .process = process};
+    if (!cause)
+        return true;
+    close(ends[0]);
+    return error_set(error, "cannot be run (%s); check that it is installed and on the PATH",
+                     strerror(cause));
+}
+
+bool channel_read(struct channel *channel, uint8_t *bytes, size_t *size, int wait_ms,
+                  struct error *error)
+{
+    size_t room = *size;
+    *size = 0;
+    int ready = poll(&(struct pollfd){.fd = channel->descriptor, .events = POLLIN}, 1, wait_ms);
+    if (!ready)
+        return true;
+    ssize_t count = ready > 0 ? read(channel->descriptor, bytes, room) : -1;
+    if (count < 0)
+        return errno == EINTR || errno == EAGAIN || error_set(error, "%s", strerror(errno));
+    *size = (size_t)count;
+    channel->ended = !count;
+    return true;
+}
+
+static bool has_exited(pid_t process, int patience_ms, int *status)
+{
+    for (int waited = 0; waitpid(process, status, WNOHANG) == 0; waited += EXIT_POLL_MS) {
+        if (waited >= patience_ms)
+            return false;
+        poll(NULL, 0, EXIT_POLL_MS);
+    }
+    return true;
+}
+
+bool channel_close(struct channel *channel, struct error *error)
+{
+    int status = 0;
+    pid_t process = channel->process;
+    bool runs = process && !has_exited(process, channel->ended ? EXIT_PATIENCE_MS : 0, &status);
+    if (runs || (process && !channel->ended))
+        kill(-process, SIGTERM);
+    if (channel->descriptor != STDIN_FILENO)
+        close(channel->descriptor);
+    if (runs && !has_exited(process, EXIT_PATIENCE_MS, &status)) {
+        kill(-process, SIGKILL);
+        waitpid(process, &status, 0);
+    }
+    if (runs || !status)
+        return true;
+    if (WIFSIGNALED(status))
+        return error_set(error, "it was ended by a signal (%s); run it alone to see why",
+                         strsignal(WTERMSIG(status)));
+    return error_set(error, "it failed with exit status %d; run it alone to see why",
+                     WEXITSTATUS(status));
+}

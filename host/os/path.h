@@ -1,0 +1,19 @@
+/* Comparing, removing and dividing files by name. */
+#ifndef OS_PATH_H
+#define OS_PATH_H
+
+#include "base/out.h"
+
+/* Whether both exist and are one file, through any link. "-" is standard input. */
+bool path_is_same_file(const char *first, const char *second);
+
+bool path_is_regular_file(const char *path);
+
+/* Removes a file or an empty folder, if it can. */
+void path_remove(const char *path);
+
+/* Copies the file from `offset` on to `out`. */
+bool path_read_tail(const char *path, uint64_t offset, struct out *out, struct error *error);
+bool path_truncate(const char *path, uint64_t size, struct error *error);
+
+#endif

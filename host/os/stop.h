@@ -1,0 +1,11 @@
+/* Turns Ctrl-C, and other requests to end the program, into a flag. */
+#ifndef OS_STOP_H
+#define OS_STOP_H
+
+#include <stdbool.h>
+
+/* While this is on, such a request also cuts short any wait. */
+void stop_catch(bool on);
+bool stop_is_requested(void);
+
+#endif
