@@ -6,3 +6,6 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE anemo_host cmocka)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(stream_dump stream/stream_dump.c)
+target_link_libraries(stream_dump PRIVATE anemo_host)
