@@ -1,12 +1,14 @@
 #include "import/import.h"
 
+#include "import/anemo/stream.h"
+#include "import/anemo/text.h"
 #include "import/tef/tef.h"
+#include "import/text/zephelin.h"
 #include "trace/append.h"
 
 /* The first that is certain wins, and failing that the first that is willing. */
 static const struct import_format *const formats[] = {
-    &import_tef,
-    NULL,
+    &import_anemo_stream, &import_tef, &import_anemo_text, &import_zephelin_text, NULL,
 };
 
 static const struct import_format *probe(const struct import *import, bool last_chance)
