@@ -1,20 +1,61 @@
-#include <inttypes.h>
-
+#include "report/report.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/selection.h"
 #include "os/output.h"
+#include "os/terminal.h"
+
+static const struct command_option options[] = {
+    {"json", NULL, "Write JSON, with every row and exact times", 0},
+    {"all", NULL, "Cut no table and no name", 'a'},
+    {0},
+};
+
+static bool write_report(const struct arguments *arguments, const struct trace *trace,
+                         const struct analysis *analysis, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, "-", OUTPUT_REPLACE, error))
+        return false;
+    if (option_value(arguments, "json")) {
+        struct json json = {.out = &output.out};
+        json_begin_object(&json, NULL);
+        report_write_json(trace, analysis, NULL, &json);
+        json_end_object(&json);
+        out_char(&output.out, '\n');
+    } else {
+        struct report_style style = {.colour = terminal_has_colour(TERMINAL_OUTPUT),
+                                     .all = option_value(arguments, "all") != NULL,
+                                     .columns = terminal_columns(TERMINAL_OUTPUT),
+                                     .character_columns = terminal_character_columns};
+        report_write_text(trace, analysis, &style, &output.out);
+    }
+    return output_close(&output, error);
+}
+
+static bool analyse(const struct arguments *arguments, const struct trace *trace,
+                    const struct filter *filter, struct error *error)
+{
+    struct analysis analysis = {.filter = *filter};
+    bool done = analysis_update(&analysis, trace, error) &&
+                write_report(arguments, trace, &analysis, error);
+    /* Last, where they do not scroll away. */
+    for (size_t i = 0; done && i < analysis.warnings.entries.count; i++)
+        print_warning(analysis.warnings.entries.items[i].bytes);
+    analysis_free(&analysis);
+    return done;
+}
 
 static enum exit_status run(const struct arguments *arguments)
 {
     struct error error;
-    struct output output;
+    struct selection selection;
+    if (!selection_parse(&selection, arguments, &error))
+        return fail(&error);
     struct trace *trace = input_load(arguments, arguments->operands.items[0], &error);
-    bool done = trace && output_open(&output, "-", OUTPUT_REPLACE, &error);
-    if (done) {
-        input_print_warnings(trace);
-        out_printf(&output.out, "%s: %" PRIu64 " events\n", trace->format, trace->events);
-        done = output_close(&output, &error);
-    }
+    bool done = trace && selection_match(&selection, arguments, trace, &error) &&
+                analyse(arguments, trace, &selection.filter, &error);
+    selection_free(&selection);
     trace_free(trace);
     return done ? EXIT_DONE : fail(&error);
 }
@@ -23,7 +64,12 @@ const struct command report_command = {
     .name = "report",
     .usage = "FILE",
     .summary = "Show where the time and the memory went",
-    .options = {input_options},
+    .details = "FILE is a capture, a CTF folder, TEF or a text trace; - is standard input.\n"
+               "\n"
+               "  wall  from a span's start to its end\n"
+               "  cpu   wall, less preemption, interrupts and the recorder's own cost\n"
+               "  self  cpu, less the cpu of the spans inside it\n",
+    .options = {options, selection_options, input_options},
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

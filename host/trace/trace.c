@@ -64,6 +64,8 @@ void trace_free(struct trace *trace)
     VEC_FREE(&trace->gaps);
     VEC_FREE(&trace->symbols);
     VEC_FREE(&trace->warnings);
+    VEC_FREE(&trace->memory_map.symbols.rows);
+    VEC_FREE(&trace->memory_map.folders.rows);
     pool_free(&trace->texts);
     pool_free(&trace->args);
     pool_free(&trace->site_keys);

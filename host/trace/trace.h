@@ -10,6 +10,7 @@
 #include "base/map.h"
 #include "base/pool.h"
 #include "base/vec.h"
+#include "trace/memory_map.h"
 
 #define TRACE_MAX_CPUS 256
 #define TRACE_MAX_DEPTH 4096 /* spans open at once on one thread */
@@ -219,6 +220,7 @@ struct trace {
     VEC(struct trace_gap) gaps;
     VEC(struct trace_symbol) symbols;
     VEC(text_id) warnings;
+    struct memory_map memory_map;
 
     const char *format;     /* for people, such as "Zephyr CTF" */
     uint64_t events;        /* records decoded; the importer counts them */

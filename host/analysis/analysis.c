@@ -1,0 +1,31 @@
+#include "analysis/analysis.h"
+
+#include "analysis/warnings.h"
+
+bool analysis_update(struct analysis *analysis, const struct trace *trace, struct error *error)
+{
+    if (analysis->revision != trace->revision)
+        analysis_free(analysis);
+    analysis->revision = trace->revision;
+    const struct filter *filter = &analysis->filter;
+    analysis->duration = window_overlap(filter_window(filter, trace), 0, trace_end(trace));
+    if (sites_update(&analysis->sites, trace, filter) &&
+        models_update(&analysis->models, trace, &analysis->sites) &&
+        threads_update(&analysis->threads, trace, filter) &&
+        inversions_update(&analysis->inversions, trace, filter) &&
+        series_update(&analysis->series, trace, filter) && warnings_update(analysis, trace))
+        return true;
+    analysis_free(analysis);
+    return error_no_memory(error);
+}
+
+void analysis_free(struct analysis *analysis)
+{
+    sites_free(&analysis->sites);
+    models_free(&analysis->models);
+    threads_free(&analysis->threads);
+    inversions_free(&analysis->inversions);
+    series_free(&analysis->series);
+    pool_free(&analysis->warnings);
+    *analysis = (struct analysis){.filter = analysis->filter};
+}

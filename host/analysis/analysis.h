@@ -1,0 +1,36 @@
+/* Every figure of the report, for one filter. It keeps up with a trace that is still growing. */
+#ifndef ANALYSIS_ANALYSIS_H
+#define ANALYSIS_ANALYSIS_H
+
+#include "analysis/inversions.h"
+#include "analysis/models.h"
+#include "analysis/series.h"
+#include "analysis/sites.h"
+#include "analysis/threads.h"
+
+/* Start from (struct analysis){.filter = ...}. */
+struct analysis {
+    struct filter filter;
+    int64_t duration; /* of the part of the trace that the filter allows */
+    struct site_analysis sites;
+    struct model_analysis models;
+    struct thread_analysis threads;
+    struct inversion_analysis inversions;
+    struct series_analysis series;
+    struct pool warnings; /* the trace's own, then those of the figures */
+    uint32_t revision;
+};
+
+/* Takes in what the trace has gained since the last call. */
+bool analysis_update(struct analysis *analysis, const struct trace *trace, struct error *error);
+void analysis_free(struct analysis *analysis);
+
+/* With no scheduler events, a thread's cpu time is that of its spans. */
+static inline int64_t analysis_thread_cpu(const struct analysis *analysis,
+                                          const struct trace *trace, uint32_t thread)
+{
+    return trace->has_scheduler ? analysis->threads.rows.items[thread].use.own
+                                : analysis->sites.self_by_thread.items[thread];
+}
+
+#endif

@@ -1,0 +1,144 @@
+#include "analysis/inversions.h"
+
+#include "analysis/search.h"
+
+/* One wait, for as long as one thread held the lock. */
+struct episode {
+    struct inversion_key key;
+    struct window time;
+    int32_t priority; /* the waiter's */
+    int64_t intruded, longest_intrusion;
+};
+
+/* A first priority that is stated late applies backwards. The thread must have one. */
+static int32_t priority_at(const struct trace_thread *thread, int64_t time)
+{
+    size_t stated = ROWS_UNTIL(&thread->priorities, time, time);
+    return thread->priorities.items[stated ? stated - 1 : 0].priority;
+}
+
+static bool is_less_urgent(const struct trace_thread *thread, int64_t time, int32_t priority)
+{
+    return !thread->is_idle && thread->priorities.count && priority_at(thread, time) > priority;
+}
+
+static void find_intruders(struct episode *episode, const struct trace *trace, struct window kept)
+{
+    VEC_EACH (cpu, &trace->cpus) {
+        for (size_t i = ROWS_UNTIL(&cpu->runs, end, kept.from);
+             i < cpu->runs.count && cpu->runs.items[i].start < kept.to; i++) {
+            const struct trace_run *run = &cpu->runs.items[i];
+            if (!is_less_urgent(&trace->threads.items[run->thread], MAX(run->start, kept.from),
+                                episode->priority))
+                continue;
+            int64_t length = window_overlap(kept, run->start, run->end);
+            add_time(&episode->intruded, length);
+            if (length > episode->longest_intrusion) {
+                episode->longest_intrusion = length;
+                episode->key.intruder = run->thread;
+            }
+        }
+    }
+}
+
+/* What runs while the holder sleeps delays nobody, so only its time in the ready state counts. */
+static void follow_holder(struct episode *episode, const struct trace *trace)
+{
+    const struct trace_thread *holder = &trace->threads.items[episode->key.holder];
+    size_t begun = ROWS_UNTIL(&holder->states, time, episode->time.from);
+    for (size_t i = begun ? begun - 1 : 0;
+         i < holder->states.count && holder->states.items[i].time < episode->time.to; i++) {
+        const struct trace_state *state = &holder->states.items[i];
+        int64_t end = i + 1 < holder->states.count ? state[1].time : TRACE_MAX_TIME;
+        if (state->state == THREAD_READY)
+            find_intruders(
+                episode, trace,
+                (struct window){MAX(state->time, episode->time.from), MIN(end, episode->time.to)});
+    }
+}
+
+static bool add_episode(struct inversion_analysis *inversions, const struct episode *episode)
+{
+    uint32_t id = pool_intern(&inversions->keys, &episode->key, sizeof episode->key);
+    if (id == NO_INDEX || !VEC_EXTEND(&inversions->rows, id))
+        return false;
+    struct inversion *row = &inversions->rows.items[id - 1];
+    int64_t blocked = episode->time.to - episode->time.from;
+    row->key = episode->key;
+    row->count++;
+    add_time(&row->blocked, blocked);
+    add_time(&row->intruded, episode->intruded);
+    if (blocked > row->worst) {
+        row->worst = blocked;
+        row->worst_at = episode->time.from;
+    }
+    return true;
+}
+
+/* A semaphore that one thread gives and another takes is a signal, and has no holder. */
+static bool is_real_hold(const struct lock *lock, struct hold hold, const struct trace_state *after)
+{
+    bool woken_by_holder = after->state == THREAD_READY && after->cause == hold.thread;
+    return hold.thread != NO_INDEX &&
+           (!lock->is_semaphore || woken_by_holder || hold.after_own_release);
+}
+
+static bool take_wait(struct inversion_analysis *inversions, const struct trace *trace,
+                      uint32_t waiter, const struct trace_state *state)
+{
+    const struct locks *locks = &inversions->locks;
+    struct lock_site site = locks->sites.items[state->cause];
+    if (site.lock == NO_INDEX)
+        return true;
+    const struct lock *lock = &locks->rows.items[site.lock];
+    int32_t priority = priority_at(&trace->threads.items[waiter], state->time);
+    for (size_t i = lock_change_at(lock, trace, state->time); i < lock->changes.count; i++) {
+        struct hold hold = lock_hold(locks, lock, trace, i);
+        if (hold.start >= state[1].time)
+            break;
+        struct episode episode = {
+            .key = {waiter, state->cause, hold.thread, NO_INDEX},
+            .time = {MAX(hold.start, state[0].time), MIN(hold.end, state[1].time)},
+            .priority = priority};
+        /* The holder is judged as it took the lock, before it could inherit a priority. */
+        if (!is_real_hold(lock, hold, &state[1]) || hold.thread == waiter ||
+            episode.time.from >= episode.time.to ||
+            !is_less_urgent(&trace->threads.items[hold.thread], hold.start, priority))
+            continue;
+        follow_holder(&episode, trace);
+        if (!add_episode(inversions, &episode))
+            return false;
+    }
+    return true;
+}
+
+bool inversions_update(struct inversion_analysis *inversions, const struct trace *trace,
+                       const struct filter *filter)
+{
+    if (!locks_update(&inversions->locks, trace) ||
+        !VEC_EXTEND(&inversions->next_states, trace->threads.count))
+        return false;
+    struct window window = filter_window(filter, trace);
+    for (uint32_t waiter = 0; waiter < trace->threads.count; waiter++) {
+        const struct trace_thread *thread = &trace->threads.items[waiter];
+        if (!filter_has_thread(filter, waiter) || !thread->priorities.count)
+            continue;
+        for (size_t *next = &inversions->next_states.items[waiter];
+             *next + 1 < thread->states.count; ++*next) {
+            const struct trace_state *state = &thread->states.items[*next];
+            if (state->state == THREAD_BLOCKED && state->cause != NO_INDEX &&
+                window_holds(window, state[0].time, state[1].time) &&
+                !take_wait(inversions, trace, waiter, state))
+                return false;
+        }
+    }
+    return true;
+}
+
+void inversions_free(struct inversion_analysis *inversions)
+{
+    VEC_FREE(&inversions->rows);
+    VEC_FREE(&inversions->next_states);
+    pool_free(&inversions->keys);
+    locks_free(&inversions->locks);
+}

@@ -1,0 +1,126 @@
+#include "analysis/locks.h"
+
+#include "analysis/search.h"
+
+static const struct {
+    const char *name;
+    bool is_semaphore, acquires;
+} operations[] = {
+    {"mutex_lock", false, true},      {"mutex_unlock", false, false},
+    {"semaphore_take", true, true},   {"semaphore_give", true, false},
+    {"semaphore_reset", true, false},
+};
+
+static bool classify_site(struct locks *locks, const struct trace *trace,
+                          const struct site_key *key, struct lock_site *site)
+{
+    site->lock = NO_INDEX;
+    for (size_t i = 0; key->kind == SITE_KERNEL && i < COUNT_OF(operations); i++) {
+        if (strcmp(trace_text(trace, key->name), operations[i].name) != 0)
+            continue;
+        site->acquires = operations[i].acquires;
+        site->lock = map_get(&locks->rows_by_address, key->address);
+        if (site->lock != NO_INDEX)
+            break;
+        site->lock = (uint32_t)locks->rows.count;
+        if (!VEC_PUSH(&locks->rows) || !map_put(&locks->rows_by_address, key->address, site->lock))
+            return false;
+        VEC_LAST(&locks->rows)->is_semaphore = operations[i].is_semaphore;
+    }
+    return true;
+}
+
+static const struct trace_mark *mark_of(const struct lock *lock, const struct trace *trace,
+                                        size_t change)
+{
+    return &trace->marks.items[lock->changes.items[change]];
+}
+
+/* Whether events may be missing after `start` and up to `end`. */
+static bool has_break(const struct trace *trace, int64_t start, int64_t end)
+{
+    if (ROWS_UNTIL(&trace->boots, start, start) != ROWS_UNTIL(&trace->boots, start, end))
+        return true;
+    for (size_t i = ROWS_UNTIL(&trace->gaps, end, start);
+         i < trace->gaps.count && trace->gaps.items[i].end <= end; i++) {
+        if (trace->gaps.items[i].cause != GAP_FUNCTIONS)
+            return true;
+    }
+    return false;
+}
+
+static bool changes_holder(struct lock *lock, const struct trace *trace,
+                           const struct trace_mark *mark, bool acquires)
+{
+    const struct trace_mark *last =
+        lock->depth ? mark_of(lock, trace, lock->changes.count - 1) : NULL;
+    bool nested = last && !lock->is_semaphore && last->thread == mark->thread &&
+                  (acquires || lock->depth > 1) && !has_break(trace, last->time, mark->time);
+    if (nested)
+        lock->depth = acquires ? lock->depth + 1 : lock->depth - 1;
+    else
+        lock->depth = acquires;
+    return !nested && (acquires || last);
+}
+
+bool locks_update(struct locks *locks, const struct trace *trace)
+{
+    while (locks->sites.count < trace->sites.count) {
+        const struct site_key *key = &trace->sites.items[locks->sites.count].key;
+        if (!VEC_PUSH(&locks->sites) || !classify_site(locks, trace, key, VEC_LAST(&locks->sites)))
+            return false;
+    }
+    for (; locks->next_mark < trace->marks.count; locks->next_mark++) {
+        const struct trace_mark *mark = &trace->marks.items[locks->next_mark];
+        struct lock_site site = locks->sites.items[mark->site];
+        if (site.lock == NO_INDEX || mark->values[0] < 0)
+            continue;
+        struct lock *lock = &locks->rows.items[site.lock];
+        if (!changes_holder(lock, trace, mark, site.acquires))
+            continue;
+        if (!VEC_PUSH(&lock->changes))
+            return false;
+        *VEC_LAST(&lock->changes) = (uint32_t)locks->next_mark;
+    }
+    return true;
+}
+
+size_t lock_change_at(const struct lock *lock, const struct trace *trace, int64_t time)
+{
+    size_t low = 0;
+    for (size_t high = lock->changes.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (mark_of(lock, trace, middle)->time <= time)
+            low = middle;
+        else
+            high = middle;
+    }
+    bool stale = lock->changes.count && has_break(trace, mark_of(lock, trace, low)->time, time);
+    return low + stale;
+}
+
+struct hold lock_hold(const struct locks *locks, const struct lock *lock, const struct trace *trace,
+                      size_t change)
+{
+    const struct trace_mark *mark = mark_of(lock, trace, change);
+    struct hold hold = {mark->time, TRACE_MAX_TIME, NO_INDEX, false};
+    if (locks->sites.items[mark->site].acquires)
+        hold.thread = mark->thread;
+    if (change + 1 < lock->changes.count)
+        hold.end = mark_of(lock, trace, change + 1)->time;
+    if (change >= 2) {
+        const struct trace_mark *before = mark_of(lock, trace, change - 1);
+        hold.after_own_release = !locks->sites.items[before->site].acquires &&
+                                 before->thread == mark_of(lock, trace, change - 2)->thread;
+    }
+    return hold;
+}
+
+void locks_free(struct locks *locks)
+{
+    VEC_EACH (lock, &locks->rows)
+        VEC_FREE(&lock->changes);
+    VEC_FREE(&locks->rows);
+    VEC_FREE(&locks->sites);
+    map_free(&locks->rows_by_address);
+}

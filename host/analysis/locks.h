@@ -1,0 +1,39 @@
+/* Who held each mutex and semaphore, and when. */
+#ifndef ANALYSIS_LOCKS_H
+#define ANALYSIS_LOCKS_H
+
+#include "analysis/filter.h"
+
+struct lock {
+    VEC(uint32_t) changes; /* the marks at which it was acquired or released */
+    uint32_t depth;        /* its holder may lock a mutex again */
+    bool is_semaphore;
+};
+
+struct lock_site {
+    uint32_t lock; /* NO_INDEX for any other site */
+    bool acquires;
+};
+
+struct locks {
+    VEC(struct lock) rows;
+    VEC(struct lock_site) sites; /* by site */
+    struct map rows_by_address;
+    size_t next_mark;
+};
+
+struct hold {
+    int64_t start, end;     /* a hold that goes on ends at TRACE_MAX_TIME */
+    uint32_t thread;        /* NO_INDEX while the lock is free */
+    bool after_own_release; /* the holder before this one released it itself, as with a lock */
+};
+
+bool locks_update(struct locks *locks, const struct trace *trace);
+void locks_free(struct locks *locks);
+
+/* The change in force at `time`; or the next, if none is or a gap or reset has come since. */
+size_t lock_change_at(const struct lock *lock, const struct trace *trace, int64_t time);
+struct hold lock_hold(const struct locks *locks, const struct lock *lock, const struct trace *trace,
+                      size_t change);
+
+#endif

@@ -1,0 +1,138 @@
+#include "analysis/sites.h"
+
+/* The nearest enclosing span of the same site that counts, or that still may. */
+static const struct trace_span *outer_call(const struct trace *trace, const struct trace_span *span,
+                                           struct window window)
+{
+    for (uint32_t index = span->parent; index != NO_INDEX;) {
+        const struct trace_span *outer = &trace->spans.items[index];
+        if (outer->site == span->site && !(outer->flags & SPAN_INCOMPLETE) &&
+            window_holds(window, outer->start, outer->flags ? outer->start : outer->end))
+            return outer;
+        index = outer->parent;
+    }
+    return NULL;
+}
+
+static bool postpone(struct site_analysis *sites, uint32_t index)
+{
+    if (!VEC_PUSH(&sites->pending))
+        return false;
+    *VEC_LAST(&sites->pending) = index;
+    return true;
+}
+
+static bool take_span(struct site_analysis *sites, const struct trace *trace, uint32_t index,
+                      struct window window)
+{
+    const struct trace_span *span = &trace->spans.items[index];
+    struct site_figures *row = &sites->rows.items[span->site];
+    if (span->flags & SPAN_OPEN) {
+        row->latest_end = INT64_MAX;
+        return postpone(sites, index);
+    }
+    if (span->flags & SPAN_INCOMPLETE) {
+        bool seen = span->end >= window.from;
+        row->incomplete += seen;
+        row->unfinished += seen && span->end == trace_end(trace);
+        return true;
+    }
+    if (!window_holds(window, span->start, span->end))
+        return true;
+
+    const struct trace_span *outer =
+        span->start < row->latest_end ? outer_call(trace, span, window) : NULL;
+    if (outer && outer->flags)
+        return postpone(sites, index);
+    int64_t wall = span->end - span->start;
+    if (!outer) {
+        add_time(&row->wall, wall);
+        add_time(&row->cpu, span->cpu);
+    }
+    row->count++;
+    row->latest_end = MAX(row->latest_end, span->end);
+    add_time(&row->self, span->self);
+    add_time(&sites->self_by_thread.items[span->thread], span->self);
+    return distribution_add(&row->each_wall, wall, span->start) &&
+           distribution_add(&row->each_cpu, span->cpu, span->start);
+}
+
+static bool take_spans(struct site_analysis *sites, const struct trace *trace,
+                       const struct filter *filter)
+{
+    struct window window = filter_window(filter, trace);
+    size_t waiting = sites->pending.count;
+    sites->pending.count = 0; /* it refills no faster than it is read */
+    for (size_t i = 0; i < waiting; i++) {
+        if (!take_span(sites, trace, sites->pending.items[i], window))
+            return false;
+    }
+    for (; sites->next_span < trace->spans.count; sites->next_span++) {
+        const struct trace_span *span = &trace->spans.items[sites->next_span];
+        if (span->start > window.to)
+            break;
+        if (filter_has_thread(filter, span->thread) &&
+            !take_span(sites, trace, (uint32_t)sites->next_span, window))
+            return false;
+    }
+    return true;
+}
+
+static void take_marks(struct site_analysis *sites, const struct trace *trace,
+                       const struct filter *filter)
+{
+    struct window window = filter_window(filter, trace);
+    for (; sites->next_mark < trace->marks.count; sites->next_mark++) {
+        const struct trace_mark *mark = &trace->marks.items[sites->next_mark];
+        if (!window_holds(window, mark->time, mark->time) ||
+            !filter_has_thread(filter, mark->thread))
+            continue;
+        struct site_figures *row = &sites->rows.items[mark->site];
+        row->marks++;
+        row->failures +=
+            mark->values[0] < 0 && trace->sites.items[mark->site].key.kind == SITE_KERNEL;
+    }
+}
+
+/* The target replaces its totals as it goes, so these are summed afresh. */
+static void take_function_totals(struct site_analysis *sites, const struct trace *trace,
+                                 const struct filter *filter)
+{
+    VEC_EACH (total, &trace->function_totals)
+        sites->rows.items[total->site].on_target = (struct trace_function_total){0};
+    VEC_EACH (total, &trace->function_totals) {
+        if (filter->boot != NO_INDEX && filter->boot != total->boot)
+            continue;
+        struct trace_function_total *sum = &sites->rows.items[total->site].on_target;
+        sum->calls += total->calls;
+        add_time(&sum->cpu, total->cpu);
+        add_time(&sum->self, total->self);
+    }
+}
+
+bool sites_update(struct site_analysis *sites, const struct trace *trace,
+                  const struct filter *filter)
+{
+    if (!VEC_EXTEND(&sites->rows, trace->sites.count) ||
+        !VEC_EXTEND(&sites->self_by_thread, trace->threads.count) ||
+        !take_spans(sites, trace, filter))
+        return false;
+    take_marks(sites, trace, filter);
+    take_function_totals(sites, trace, filter);
+    VEC_EACH (row, &sites->rows) {
+        distribution_settle(&row->each_wall);
+        distribution_settle(&row->each_cpu);
+    }
+    return true;
+}
+
+void sites_free(struct site_analysis *sites)
+{
+    VEC_EACH (row, &sites->rows) {
+        distribution_free(&row->each_wall);
+        distribution_free(&row->each_cpu);
+    }
+    VEC_FREE(&sites->rows);
+    VEC_FREE(&sites->self_by_thread);
+    VEC_FREE(&sites->pending);
+}

@@ -1,0 +1,112 @@
+#include "analysis/threads.h"
+
+static struct cpu_use use_of_run(const struct trace_run *run, struct window window)
+{
+    struct cpu_use use = {trace_run_cpu(run), run->interrupts, run->recorder, run->recorder_thread};
+    if (window_holds(window, run->start, run->end))
+        return use;
+    int64_t inside = window_overlap(window, run->start, run->end);
+    double part = inside ? (double)inside / (double)(run->end - run->start) : 0;
+    return (struct cpu_use){(int64_t)((double)use.own * part + 0.5),
+                            (int64_t)((double)use.interrupts * part + 0.5),
+                            (int64_t)((double)use.recorder * part + 0.5),
+                            (int64_t)((double)use.recorder_thread * part + 0.5)};
+}
+
+static void add_use(struct cpu_use *sum, struct cpu_use use, int64_t sign)
+{
+    add_time(&sum->own, sign * use.own);
+    add_time(&sum->interrupts, sign * use.interrupts);
+    add_time(&sum->recorder, sign * use.recorder);
+    add_time(&sum->recorder_thread, sign * use.recorder_thread);
+}
+
+static void take_runs(struct thread_analysis *threads, const struct trace *trace, size_t cpu,
+                      const struct filter *filter)
+{
+    struct window window = filter_window(filter, trace);
+    struct run_cursor *cursor = &threads->cursors.items[cpu];
+    const struct trace_cpu *row = &trace->cpus.items[cpu];
+    if (!row->runs.count)
+        return;
+    struct cpu_use use = cursor->provisional;
+    add_use(&threads->rows.items[row->runs.items[cursor->next_run].thread].use, use, -1);
+    for (size_t i = cursor->next_run; i < row->runs.count; i++) {
+        const struct trace_run *run = &row->runs.items[i];
+        use =
+            filter_has_thread(filter, run->thread) ? use_of_run(run, window) : (struct cpu_use){0};
+        add_use(&threads->rows.items[run->thread].use, use, 1);
+    }
+    *cursor = (struct run_cursor){row->runs.count - 1, use};
+}
+
+static bool take_wait(struct wait_figures *waits, uint32_t thread, int64_t start, int64_t end)
+{
+    add_time(&waits->total, end - start);
+    if (!distribution_add(&waits->each, end - start, start))
+        return false;
+    if (waits->each.worst_at == start && waits->each.max == end - start)
+        waits->worst_thread = thread;
+    return true;
+}
+
+/* `state` has ended, so state[1] is there. */
+static bool take_state(struct thread_analysis *threads, uint32_t thread,
+                       const struct trace_state *state, struct window window)
+{
+    struct thread_figures *row = &threads->rows.items[thread];
+    int64_t start = state[0].time;
+    int64_t end = state[1].time;
+    row->in_state[state->state] += window_overlap(window, start, end);
+    if (window_holds(window, start, start)) {
+        row->switches += state->state == THREAD_RUNNING;
+        row->preemptions += state->state == THREAD_READY && !state->woken;
+    }
+    if (!window_holds(window, start, end) || state[1].state == THREAD_UNKNOWN)
+        return true;
+    if (state->state == THREAD_READY && state->woken && state[1].state == THREAD_RUNNING)
+        return distribution_add(&row->latency, end - start, start);
+    if (state->state == THREAD_BLOCKED && state->cause != NO_INDEX)
+        return take_wait(&threads->waits.items[state->cause], thread, start, end);
+    return true;
+}
+
+bool threads_update(struct thread_analysis *threads, const struct trace *trace,
+                    const struct filter *filter)
+{
+    if (!VEC_EXTEND(&threads->rows, trace->threads.count) ||
+        !VEC_EXTEND(&threads->waits, trace->sites.count) ||
+        !VEC_EXTEND(&threads->cursors, trace->cpus.count))
+        return false;
+    for (size_t cpu = 0; cpu < trace->cpus.count; cpu++)
+        take_runs(threads, trace, cpu, filter);
+
+    struct window window = filter_window(filter, trace);
+    threads->total = (struct cpu_use){0};
+    for (uint32_t thread = 0; thread < trace->threads.count; thread++) {
+        const struct trace_thread *source = &trace->threads.items[thread];
+        struct thread_figures *row = &threads->rows.items[thread];
+        if (!filter_has_thread(filter, thread))
+            continue;
+        for (; row->next_state + 1 < source->states.count; row->next_state++) {
+            if (!take_state(threads, thread, &source->states.items[row->next_state], window))
+                return false;
+        }
+        distribution_settle(&row->latency);
+        add_use(&threads->total, row->use, 1);
+    }
+    VEC_EACH (waits, &threads->waits)
+        distribution_settle(&waits->each);
+    return true;
+}
+
+void threads_free(struct thread_analysis *threads)
+{
+    VEC_EACH (row, &threads->rows)
+        distribution_free(&row->latency);
+    VEC_EACH (waits, &threads->waits)
+        distribution_free(&waits->each);
+    VEC_FREE(&threads->rows);
+    VEC_FREE(&threads->waits);
+    VEC_FREE(&threads->cursors);
+}

@@ -1,0 +1,44 @@
+/* What each thread ran, and what it waited for. */
+#ifndef ANALYSIS_THREADS_H
+#define ANALYSIS_THREADS_H
+
+#include "analysis/distribution.h"
+
+/* The parts of a thread's runs. A run that the filter's range cuts is shared out in proportion. */
+struct cpu_use {
+    int64_t own, interrupts, recorder, recorder_thread;
+};
+
+struct thread_figures {
+    struct cpu_use use;
+    uint64_t switches; /* to this thread */
+    uint64_t preemptions;
+    int64_t in_state[THREAD_EXITED + 1];
+    struct distribution latency; /* from being woken to running */
+    size_t next_state;
+};
+
+/* A CPU's last run still grows, so what was counted of it is taken back at the next update. */
+struct run_cursor {
+    size_t next_run;
+    struct cpu_use provisional;
+};
+
+struct wait_figures {
+    int64_t total;
+    struct distribution each;
+    uint32_t worst_thread;
+};
+
+struct thread_analysis {
+    VEC(struct thread_figures) rows; /* by thread */
+    VEC(struct wait_figures) waits;  /* by the kernel site that threads blocked at */
+    struct cpu_use total;
+    VEC(struct run_cursor) cursors; /* by CPU */
+};
+
+bool threads_update(struct thread_analysis *threads, const struct trace *trace,
+                    const struct filter *filter);
+void threads_free(struct thread_analysis *threads);
+
+#endif

@@ -1,0 +1,171 @@
+/* What a reader must know before trusting the figures, and what in them needs attention. */
+#include "analysis/warnings.h"
+
+#include "base/units.h"
+#include "trace/names.h"
+
+enum {
+    FEW_TICKS = 10, /* a span shorter than this can be wrong by over a tenth */
+    MAX_OF_A_KIND = 10,
+};
+
+struct warner {
+    struct analysis *analysis;
+    const struct trace *trace;
+    struct out line;
+};
+
+static void end_warning(struct warner *warner)
+{
+    struct out *line = &warner->line;
+    if (!line->failed && line->buffer.count)
+        line->failed = pool_intern(&warner->analysis->warnings, line->buffer.items,
+                                   line->buffer.count) == NO_INDEX;
+    line->buffer.count = 0;
+}
+
+static void warn_of_losses(struct warner *warner)
+{
+    const struct trace *trace = warner->trace;
+    uint64_t dropped = 0;
+    VEC_EACH (gap, &trace->gaps)
+        dropped += gap->cause == GAP_DROPPED || gap->cause == GAP_FUNCTIONS ? gap->events : 0;
+    if (dropped)
+        out_printf(&warner->line,
+                   "the target dropped %s because its ring was full; enlarge the ring, use a "
+                   "faster link, or record less",
+                   units_counted(dropped, "event").text);
+    end_warning(warner);
+    if (trace->lost_events > dropped)
+        out_printf(&warner->line,
+                   "the capture lacks %s: overwritten, sent before it began, or lost on the link",
+                   units_counted(trace->lost_events - dropped, "event").text);
+    end_warning(warner);
+}
+
+static void warn_of_no_scheduler(struct warner *warner)
+{
+    if (!warner->trace->has_scheduler && warner->trace->spans.count)
+        out_text(&warner->line, "the trace has no scheduler events, so cpu time equals wall time "
+                                "and includes any preemption; record thread switches to part them");
+    end_warning(warner);
+}
+
+/* Names the first site, and counts the rest. */
+static void name_sites(struct warner *warner, uint32_t first, uint64_t count)
+{
+    trace_site_name(warner->trace, first, &warner->line);
+    if (count > 1)
+        out_printf(&warner->line, " and %s", units_counted(count - 1, "other").text);
+}
+
+static void warn_of_incomplete_spans(struct warner *warner)
+{
+    uint64_t spans = 0;
+    uint64_t sites = 0;
+    uint32_t first = 0;
+    for (uint32_t site = 0; site < warner->trace->sites.count; site++) {
+        const struct site_figures *row = &warner->analysis->sites.rows.items[site];
+        uint32_t kind = warner->trace->sites.items[site].key.kind;
+        /* Every capture ends inside main(), and often inside the kernel. */
+        bool expected = kind == SITE_FUNCTION || kind == SITE_INTERRUPT || kind == SITE_KERNEL;
+        uint64_t cut = row->incomplete - (expected ? row->unfinished : 0);
+        spans += cut;
+        if (cut && !sites++)
+            first = site;
+    }
+    if (!spans)
+        return;
+    out_printf(&warner->line, "the figures leave out %s (of ",
+               units_counted(spans, "incomplete span").text);
+    name_sites(warner, first, sites);
+    out_text(&warner->line, "), cut by a gap, a reset, a missing end or the end of the capture");
+    end_warning(warner);
+}
+
+static void warn_of_coarse_clock(struct warner *warner)
+{
+    int64_t tick = 0;
+    VEC_EACH (boot, &warner->trace->boots)
+        tick = MAX(tick, boot->clock_hz ? (int64_t)(1000000000 / boot->clock_hz) : 0);
+    uint64_t sites = 0;
+    uint32_t first = 0;
+    for (uint32_t site = 0; site < warner->trace->sites.count; site++) {
+        const struct site_figures *row = &warner->analysis->sites.rows.items[site];
+        if (row->count && row->each_wall.median < MAX(FEW_TICKS * tick, 1) && !sites++)
+            first = site;
+    }
+    if (!sites)
+        return;
+    out_text(&warner->line, "the spans of ");
+    name_sites(warner, first, sites);
+    out_text(&warner->line, " are near the clock's resolution");
+    if (tick)
+        out_printf(&warner->line, " of %s", units_time(tick).text);
+    out_text(&warner->line, ", so their times are rough; use a faster clock");
+    end_warning(warner);
+}
+
+static void warn_of_inversions(struct warner *warner)
+{
+    const struct trace *trace = warner->trace;
+    struct out *line = &warner->line;
+    unsigned said = 0;
+    VEC_EACH (row, &warner->analysis->inversions.rows) {
+        if (row->key.intruder == NO_INDEX || said++ >= MAX_OF_A_KIND)
+            continue;
+        out_text(line, "priority inversion: ");
+        trace_thread_name(trace, row->key.waiter, line);
+        out_printf(line, " waited %s at ", units_time(row->worst).text);
+        trace_site_name(trace, row->key.site, line);
+        out_printf(line, " from %s, while ", units_instant(row->worst_at).text);
+        trace_thread_name(trace, row->key.intruder, line);
+        out_text(line, " kept the holder, ");
+        trace_thread_name(trace, row->key.holder, line);
+        out_text(line, ", from running; use a mutex with priority inheritance");
+        end_warning(warner);
+    }
+}
+
+static void warn_of_memory(struct warner *warner)
+{
+    struct out *line = &warner->line;
+    unsigned stacks = 0;
+    unsigned leaks = 0;
+    for (uint32_t i = 0; i < warner->trace->series.count; i++) {
+        const struct trace_series *series = &warner->trace->series.items[i];
+        const struct series_figures *row = &warner->analysis->series.rows.items[i];
+        if (series_is_low_stack(series, row) && stacks++ < MAX_OF_A_KIND) {
+            out_text(line, "the stack of ");
+            trace_series_name(warner->trace, i, line);
+            out_printf(line, " has only %s headroom (%s of %s used); enlarge it",
+                       units_percent(series_headroom(series, row)).text,
+                       units_bytes(row->peak).text, units_bytes(series->size).text);
+        } else if (row->growth > 0 && leaks++ < MAX_OF_A_KIND) {
+            out_text(line, "possible leak: the use of ");
+            trace_series_name(warner->trace, i, line);
+            out_printf(line, " grows steadily, by %s bytes a second; check that all is freed",
+                       units_real(row->growth).text);
+        }
+        end_warning(warner);
+    }
+}
+
+bool warnings_update(struct analysis *analysis, const struct trace *trace)
+{
+    pool_free(&analysis->warnings);
+    struct warner warner = {.analysis = analysis, .trace = trace};
+    VEC_EACH (text, &trace->warnings) {
+        out_text(&warner.line, trace_text(trace, *text));
+        end_warning(&warner);
+    }
+    warn_of_losses(&warner);
+    warn_of_no_scheduler(&warner);
+    warn_of_incomplete_spans(&warner);
+    warn_of_coarse_clock(&warner);
+    warn_of_inversions(&warner);
+    warn_of_memory(&warner);
+    bool done = !warner.line.failed;
+    out_free(&warner.line);
+    return done;
+}

@@ -1,0 +1,23 @@
+/* The report, as text for a terminal or as JSON. docs/report.md describes both. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "analysis/analysis.h"
+#include "base/json.h"
+
+struct report_style {
+    bool colour;
+    bool all;         /* cut no table and no name */
+    unsigned columns; /* of the terminal, or 0 for no limit */
+    unsigned (*character_columns)(uint32_t character);
+};
+
+/* The analysis must be up to date. Running out of memory shows as a failure of the output. */
+void report_write_text(const struct trace *trace, const struct analysis *analysis,
+                       const struct report_style *style, struct out *out);
+
+/* Writes members into an open object: those of the section with this name, or all for NULL. */
+void report_write_json(const struct trace *trace, const struct analysis *analysis,
+                       const char *section, struct json *json);
+
+#endif

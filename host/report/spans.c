@@ -1,0 +1,107 @@
+/* Interrupts, scopes, functions and the kernel's spans. */
+#include "report/spans.h"
+
+/* A scope is a stretch of time, and is judged by how long it takes. The others are pieces of code,
+ * and are judged by what they run. */
+static const struct {
+    const char *heading, *title;
+    enum site_kind kind;
+} tables[] = {
+    {"Interrupts", "interrupt", SITE_INTERRUPT},
+    {"Scopes", "scope", SITE_SCOPE},
+    {"Functions", "function", SITE_FUNCTION},
+    {"Kernel spans", "span", SITE_KERNEL},
+};
+
+void table_span_figures(struct table *table, const struct site_figures *row, double share,
+                        const struct distribution *each)
+{
+    table_count(table, row->count);
+    table_text(table, row->incomplete ? units_count(row->incomplete).text : "");
+    if (row->count) {
+        table_time(table, row->wall);
+        table_time(table, row->cpu);
+        table_time(table, row->self);
+        table_share(table, share);
+    } else {
+        table_blanks(table, 5);
+    }
+    table_distribution(table, each);
+}
+
+static void write_table(struct report *report, const char *heading, const char *title,
+                        enum site_kind kind)
+{
+    const struct column columns[] = {{title, COLUMN_NAME, 0}, SPAN_COLUMNS, {0}};
+    const struct site_figures *rows = report->analysis->sites.rows.items;
+    bool by_wall = kind == SITE_SCOPE;
+    struct ranking sites = {0};
+    for (uint32_t i = 0; i < report->trace->sites.count; i++) {
+        if (report->trace->sites.items[i].key.kind == kind && site_has_spans(&rows[i]))
+            ranking_add(report, &sites, i, kind == SITE_FUNCTION ? rows[i].self : rows[i].cpu);
+    }
+    struct table table = {.report = report, .columns = columns};
+    table_cut(&table, &sites, USUAL_ROWS);
+    VEC_EACH (rank, &sites.rows) {
+        const struct site_figures *row = &rows[rank->index];
+        table_name(&table, trace_site_name, rank->index);
+        table_span_figures(&table, row, share_of(rank->weight, report_capacity(report)),
+                           by_wall ? &row->each_wall : &row->each_cpu);
+    }
+    table_end(&table, heading,
+              kind == SITE_FUNCTION ? "share: self time; min to max: cpu time of each"
+              : by_wall             ? "min to max: wall time of each"
+                                    : "min to max: cpu time of each");
+    VEC_FREE(&sites.rows);
+}
+
+static void write_text(struct report *report)
+{
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        write_table(report, tables[i].heading, tables[i].title, tables[i].kind);
+}
+
+void json_span_figures(struct json *json, const struct site_figures *row)
+{
+    json_uint(json, "count", row->count);
+    json_uint(json, "incomplete", row->incomplete);
+    json_int(json, "wall_ns", row->wall);
+    json_int(json, "cpu_ns", row->cpu);
+    json_int(json, "self_ns", row->self);
+    json_distribution(json, "wall", &row->each_wall);
+    json_distribution(json, "cpu", &row->each_cpu);
+}
+
+void json_source(struct json *json, const struct trace *trace, uint32_t site)
+{
+    const struct site_key *key = &trace->sites.items[site].key;
+    const struct trace_symbol *symbol =
+        key->kind == SITE_FUNCTION ? trace_find_symbol(trace, key->address) : NULL;
+    json_string(json, "file", symbol && symbol->file ? trace_text(trace, symbol->file) : NULL);
+    json_known(json, "line", symbol ? symbol->line : 0);
+}
+
+static void write_json(struct report *report, struct json *json)
+{
+    const struct site_figures *rows = report->analysis->sites.rows.items;
+    struct ranking sites = {0};
+    for (uint32_t i = 0; i < report->trace->sites.count; i++) {
+        if (site_has_spans(&rows[i]))
+            ranking_add(report, &sites, i, rows[i].cpu);
+    }
+    ranking_sort(&sites);
+    json_begin_array(json, "spans");
+    VEC_EACH (rank, &sites.rows) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", report_name(report, trace_site_name, rank->index));
+        json_string(json, "kind",
+                    trace_kind_name(report->trace->sites.items[rank->index].key.kind));
+        json_span_figures(json, &rows[rank->index]);
+        json_source(json, report->trace, rank->index);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    VEC_FREE(&sites.rows);
+}
+
+const struct report_section spans_section = {"spans", write_text, write_json};
