@@ -1,7 +1,7 @@
 # The part of the host library that uses no OS service and no native-only library. Every function
 # is exported, so the link fails if any of them reaches outside this set and the C library.
 file(GLOB_RECURSE portable_sources CONFIGURE_DEPENDS
-     base/*.c trace/*.c analysis/*.c query/*.c model/tflite*.c
+     base/*.c trace/*.c analysis/*.c report/*.c query/*.c model/tflite*.c
      import/anemo/*.c import/ctf/*.c import/zephyr/*.c)
 add_executable(anemo.wasm ${portable_sources})
 target_include_directories(anemo.wasm PRIVATE . ../device/include)

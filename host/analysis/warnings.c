@@ -24,25 +24,6 @@ static void end_warning(struct warner *warner)
     line->buffer.count = 0;
 }
 
-static void warn_of_losses(struct warner *warner)
-{
-    const struct trace *trace = warner->trace;
-    uint64_t dropped = 0;
-    VEC_EACH (gap, &trace->gaps)
-        dropped += gap->cause == GAP_DROPPED || gap->cause == GAP_FUNCTIONS ? gap->events : 0;
-    if (dropped)
-        out_printf(&warner->line,
-                   "the target dropped %s because its ring was full; enlarge the ring, use a "
-                   "faster link, or record less",
-                   units_counted(dropped, "event").text);
-    end_warning(warner);
-    if (trace->lost_events > dropped)
-        out_printf(&warner->line,
-                   "the capture lacks %s: overwritten, sent before it began, or lost on the link",
-                   units_counted(trace->lost_events - dropped, "event").text);
-    end_warning(warner);
-}
-
 static void warn_of_no_scheduler(struct warner *warner)
 {
     if (!warner->trace->has_scheduler && warner->trace->spans.count)
@@ -159,7 +140,6 @@ bool warnings_update(struct analysis *analysis, const struct trace *trace)
         out_text(&warner.line, trace_text(trace, *text));
         end_warning(&warner);
     }
-    warn_of_losses(&warner);
     warn_of_no_scheduler(&warner);
     warn_of_incomplete_spans(&warner);
     warn_of_coarse_clock(&warner);

@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "base/units.h"
 #include "import/anemo/stream.h"
 #include "import/anemo/text.h"
 #include "import/tef/tef.h"
@@ -70,6 +71,27 @@ bool import_feed(struct import *import, const uint8_t *bytes, size_t size, struc
     return !import->format || pass_on(import, bytes, size, error);
 }
 
+static void warn_of_losses(struct trace *trace)
+{
+    uint64_t dropped = 0;
+    VEC_EACH (gap, &trace->gaps)
+        dropped += gap->cause == GAP_DROPPED || gap->cause == GAP_FUNCTIONS ? gap->events : 0;
+    if (dropped)
+        trace_warn(trace,
+                   "the target dropped %s because its ring was full; enlarge the ring, use a "
+                   "faster link, or record less",
+                   units_counted(dropped, "event").text);
+    if (trace->lost_events > dropped)
+        trace_warn(trace,
+                   "the capture lacks %s: overwritten, sent before it began, or lost on the link",
+                   units_counted(trace->lost_events - dropped, "event").text);
+    if (trace->damaged_bytes)
+        trace_warn(
+            trace,
+            "skipped %s; unless a reset or the end of the capture cut them off, check the link",
+            units_counted(trace->damaged_bytes, "damaged byte").text);
+}
+
 bool import_finish(struct import *import, struct error *error)
 {
     if (!import->reader && !import->head.count)
@@ -80,6 +102,7 @@ bool import_finish(struct import *import, struct error *error)
     if (!import->reader || !import->format->finish(import->reader, error))
         return false;
     trace_finish(import->trace);
+    warn_of_losses(import->trace);
     if (!trace_is_sound(import, error))
         return false;
     if (!import->trace->events)

@@ -1,12 +1,14 @@
 #include "load/load.h"
 
+#include <fnmatch.h>
+
 #include "import/import.h"
 #include "os/file.h"
 
 struct reading {
     struct import import;
     const struct load_options *options;
-    uint64_t done_bytes;
+    uint64_t done_bytes; /* of the file being read */
 };
 
 static bool take_piece(void *context, const uint8_t *bytes, size_t size, uint64_t size_of_file,
@@ -19,11 +21,13 @@ static bool take_piece(void *context, const uint8_t *bytes, size_t size, uint64_
     return import_feed(&reading->import, bytes, size, error);
 }
 
-static bool read_stream(struct trace *trace, const char *path, const struct load_options *options,
-                        struct error *error)
+/* Reads the files as one stream, which messages call `name`. */
+static bool read_streams(struct trace *trace, const char *name, const struct pool *files,
+                         const struct load_options *options, struct error *error)
 {
+    const char *first = pool_bytes(files, 1);
     struct load_metadata metadata = {0};
-    bool done = load_metadata(&metadata, strcmp(path, "-") ? path : NULL, options, error);
+    bool done = load_metadata(&metadata, strcmp(first, "-") != 0 ? first : NULL, options, error);
     struct import_options import_options = {0};
     if (metadata.path.buffer.count) {
         import_options.metadata = out_string(&metadata.text);
@@ -31,54 +35,79 @@ static bool read_stream(struct trace *trace, const char *path, const struct load
         import_options.metadata_name = out_string(&metadata.path);
     }
     struct reading reading = {{.trace = trace, .options = &import_options}, options, 0};
-    done = done && file_read_pieces(path, take_piece, &reading, error) &&
-           (import_finish(&reading.import, error) || error_prefix(error, file_display_name(path)));
+    VEC_EACH (file, &files->entries) {
+        reading.done_bytes = 0;
+        done = done && file_read_pieces(file->bytes, take_piece, &reading, error);
+    }
+    done = done && (import_finish(&reading.import, error) || error_prefix(error, name));
     import_close(&reading.import);
     load_metadata_free(&metadata);
     return done;
 }
 
-static const char *join(struct out *path, const char *folder, const char *name)
+static bool add_file(struct pool *files, const char *path, struct error *error)
 {
-    path->buffer.count = 0;
-    out_printf(path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-    return out_string(path);
+    return pool_intern(files, path, strlen(path)) != NO_INDEX || error_no_memory(error);
 }
 
-static bool read_folder(struct trace *trace, const char *folder, const struct load_options *options,
-                        struct error *error)
+/* The clean form of Anemo's stream has a folder for each boot, and in it a file for each CPU. */
+static bool find_files(struct pool *files, const char *folder, const char *pattern, bool in_boots,
+                       struct error *error)
 {
     struct file_names list = {0};
     struct out path = {0};
     bool done = file_list(folder, &list, error);
-    const char *stream = NULL;
-    size_t streams = 0;
     VEC_EACH (name, &list.names) {
-        if (done && strcmp(*name, "metadata") != 0 &&
-            file_kind(join(&path, folder, *name)) == FILE_OTHER) {
-            stream = *name;
-            streams++;
-        }
+        if (!done)
+            break;
+        path.buffer.count = 0;
+        out_printf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", *name);
+        enum file_kind kind = file_kind(out_string(&path));
+        if (kind == FILE_FOLDER && in_boots && fnmatch("boot[0-9]*", *name, 0) == 0)
+            done = find_files(files, out_string(&path), pattern, false, error);
+        else if (kind == FILE_OTHER && fnmatch(pattern, *name, 0) == 0 &&
+                 strcmp(*name, "metadata") != 0)
+            done = add_file(files, out_string(&path), error);
     }
-    if (done && streams != 1)
-        done = error_set(error, "%s: this folder holds %s; name the trace file itself", folder,
-                         streams ? "several files" : "no trace");
-    done = done && read_stream(trace, join(&path, folder, stream), options, error);
     out_free(&path);
     file_names_free(&list);
     return done;
 }
 
+static bool find_streams(struct pool *files, const char *folder, struct error *error)
+{
+    static const char *const likely_names[] = {"channel*", "*.ctf", "*"};
+    if (!find_files(files, folder, "cpu[0-9][0-9][0-9]", true, error))
+        return false;
+    if (files->entries.count)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(likely_names) && !files->entries.count; i++) {
+        if (!find_files(files, folder, likely_names[i], false, error))
+            return false;
+    }
+    if (!files->entries.count)
+        return error_set(error, "%s: this folder holds no trace; name a capture or a CTF folder",
+                         folder);
+    return files->entries.count == 1 ||
+           error_set(error, "%s: this folder holds several files; name one, such as %s", folder,
+                     VEC_LAST(&files->entries)->bytes);
+}
+
 struct trace *load_trace(const char *path, const struct load_options *options, struct error *error)
 {
-    struct trace *trace = trace_new();
-    if (!trace) {
-        error_no_memory(error);
+    if (!*path) {
+        error_set(error, "the file's name is empty; name a trace, or - for standard input");
         return NULL;
     }
-    bool read = file_kind(path) == FILE_FOLDER ? read_folder(trace, path, options, error)
-                                               : read_stream(trace, path, options, error);
-    if (read && load_symbols(trace, options, error))
+    struct trace *trace = trace_new();
+    struct pool files = {0};
+    bool done = (trace || error_no_memory(error)) &&
+                (file_kind(path) == FILE_FOLDER ? find_streams(&files, path, error)
+                                                : add_file(&files, path, error)) &&
+                read_streams(trace, file_display_name(path), &files, options, error) &&
+                load_symbols(trace, options, error);
+    pool_free(&files);
+    if (done)
         return trace;
     trace_free(trace);
     return NULL;
