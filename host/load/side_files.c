@@ -1,4 +1,5 @@
 /* Finds the TSDL and the ELF that go with a stream. */
+#include "elf/firmware.h"
 #include "load/load.h"
 #include "os/file.h"
 
@@ -104,6 +105,23 @@ void load_metadata_free(struct load_metadata *metadata)
 
 bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error)
 {
-    (void)trace, (void)options, (void)error;
-    return true;
+    if (options->elf)
+        return firmware_attach(trace, options->elf, error);
+    if (!options->build_dir)
+        return true;
+    struct out folder = {0};
+    struct out path = {0};
+    bool done = find_image_folder(&folder, options->build_dir, error);
+    /* For native_sim, zephyr.elf is only a part of the program. */
+    if (done && (find_in(&path, out_string(&folder), "zephyr/zephyr.exe") ||
+                 find_in(&path, out_string(&folder), "zephyr/zephyr.elf")))
+        done = firmware_attach(trace, out_string(&path), error);
+    else if (done)
+        trace_warn(trace,
+                   "%s has no zephyr/zephyr.elf, so addresses have no names; build the firmware, "
+                   "or give --elf",
+                   out_string(&folder));
+    out_free(&folder);
+    out_free(&path);
+    return done;
 }

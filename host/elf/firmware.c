@@ -1,0 +1,103 @@
+#include "elf/firmware.h"
+
+#include "elf/binding.h"
+
+static void copy_symbol(struct binding *binding, uint64_t traced, const struct image_symbol *symbol,
+                        uint64_t offset)
+{
+    trace_add_symbol(binding->trace,
+                     (struct trace_symbol){traced, binding_name(binding, symbol, offset),
+                                           binding_file(binding, symbol), symbol->line});
+}
+
+static bool name_function(struct binding *binding, uint64_t traced)
+{
+    const struct image_symbol *symbol = binding_function(binding, traced);
+    if (symbol)
+        copy_symbol(binding, traced, symbol, 0);
+    return symbol != NULL;
+}
+
+/* Only what is in RAM, since a small number that is no address would fall on something in flash. */
+static void name_data(struct binding *binding, uint64_t traced)
+{
+    uint64_t address = binding_address(binding, traced);
+    const struct image_symbol *symbol = image_symbol_holding(&binding->image, address);
+    if (traced && symbol && !symbol->is_function &&
+        binding->image.sections.items[symbol->section].in_ram)
+        copy_symbol(binding, traced, symbol, address - symbol->address);
+}
+
+static bool has_number_for_object(const struct trace *trace, const struct site_key *key)
+{
+    const char *operation = trace_text(trace, key->name);
+    return strcmp(operation, "syscall") == 0 || strcmp(operation, "power_state") == 0;
+}
+
+static void name_addresses(struct binding *binding)
+{
+    struct trace *trace = binding->trace;
+    VEC_EACH (site, &trace->sites) {
+        uint64_t address = site->key.address;
+        if (site->key.kind == SITE_FUNCTION && address)
+            name_function(binding, address);
+        /* A name that the stream gave an object is the one its author chose. */
+        else if (site->key.kind == SITE_KERNEL && !has_number_for_object(trace, &site->key) &&
+                 address && !trace_find_symbol(trace, address) && !name_function(binding, address))
+            name_data(binding, address);
+    }
+    VEC_EACH (thread, &trace->threads) {
+        if (thread->id > UINT16_MAX && !trace_find_symbol(trace, thread->id))
+            name_data(binding, thread->id);
+    }
+    VEC_EACH (series, &trace->series) {
+        if (series->kind >= SERIES_STACK && !trace_find_symbol(trace, series->address))
+            name_data(binding, series->address);
+    }
+}
+
+/* Without thread names, the idle threads are known only by their variable. */
+static void find_idle_threads(struct trace *trace)
+{
+    static const char variable[] = "z_idle_threads";
+    VEC_EACH (thread, &trace->threads) {
+        const struct trace_symbol *symbol = trace_find_symbol(trace, thread->id);
+        if (symbol && strncmp(trace_text(trace, symbol->name), variable, sizeof variable - 1) == 0)
+            thread->is_idle = true;
+    }
+}
+
+static void copy_into_trace(struct binding *binding)
+{
+    struct trace *trace = binding->trace;
+    if (!binding->image.symbols.count) {
+        trace_warn(trace, "%s has no symbols, and was not used; give the ELF before it is stripped",
+                   binding->path);
+        return;
+    }
+    if (!binding_verify(binding))
+        return;
+    if (!image_find_sources(&binding->image))
+        trace_no_memory(trace);
+    name_addresses(binding);
+    find_idle_threads(trace);
+    binding_name_interrupts(binding);
+    binding_map_memory(binding);
+    if (binding->name.failed)
+        trace_no_memory(trace);
+    trace->revision++;
+}
+
+bool firmware_attach(struct trace *trace, const char *path, struct error *error)
+{
+    struct binding binding = {.trace = trace, .path = path};
+    bool opened = image_open(&binding.image, path, error);
+    if (opened)
+        copy_into_trace(&binding);
+    if (opened && trace->failed)
+        *error = trace->failure;
+    image_close(&binding.image);
+    VEC_FREE(&binding.biases);
+    out_free(&binding.name);
+    return opened && !trace->failed;
+}

@@ -1,0 +1,58 @@
+/* An ELF file's sections and symbols. */
+#ifndef ELF_IMAGE_H
+#define ELF_IMAGE_H
+
+#include "base/out.h"
+#include "base/pool.h"
+
+struct image_section {
+    uint64_t address, size;
+    bool in_ram, in_flash;
+};
+
+struct image_symbol {
+    uint64_t address, size; /* without the Thumb bit */
+    const char *name;       /* as the linker has it */
+    uint32_t section;
+    uint32_t file, line; /* `file` is in image.files, and 0 when unknown */
+    uint8_t preference;  /* among the symbols at one address */
+    bool is_function;
+};
+
+struct image {
+    struct Elf *elf;
+    int descriptor;
+    bool is_arm;
+    bool can_move; /* position-independent */
+    size_t word_bytes;
+    uint64_t entry;
+    VEC(struct image_section) sections; /* by ELF index; those not loaded have size 0 */
+    VEC(struct image_symbol) symbols;   /* functions and data by address, one for each */
+    VEC(struct image_symbol) labels;    /* every symbol that has an address, in no order */
+    struct pool files;
+};
+
+/* Call image_close() whether or not this fails. */
+bool image_open(struct image *image, const char *path, struct error *error);
+void image_close(struct image *image);
+
+/* Each is NULL when there is none. */
+const struct image_symbol *image_symbol_named(const struct image *image, const char *name);
+struct image_symbol *image_symbol_holding(const struct image *image, uint64_t address);
+struct image_symbol *image_symbol_at(const struct image *image, uint64_t address);
+const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t size);
+
+bool image_read_word(const struct image *image, uint64_t address, uint64_t *word);
+
+static inline uint64_t image_code_address(const struct image *image, uint64_t pointer)
+{
+    return image->is_arm ? pointer & ~UINT64_C(1) : pointer;
+}
+
+/* As the source spells it. */
+void image_write_name(const struct image_symbol *symbol, struct out *out);
+
+/* sources.c: gives the symbols their files and lines, where there is debug information. */
+bool image_find_sources(struct image *image);
+
+#endif
