@@ -1,0 +1,51 @@
+/* Reads what may be a record of a stream that has no checksums, and weighs whether it is one.
+ * Evidence is counted in bits: n bits means about 2^n times likelier in a record than in noise. */
+#ifndef IMPORT_CTF_RECORD_H
+#define IMPORT_CTF_RECORD_H
+
+#include "import/ctf/dialect.h"
+
+#define MAX_RECORD_BYTES 8192
+#define FAMILIAR_SLOTS 4096
+
+struct record {
+    const uint8_t *bytes;
+    const struct record_kind *kind; /* NULL for an id that no TSDL describes */
+    uint64_t id, stamp;
+    uint32_t size, header_size;
+    bool has_stamp;
+};
+
+enum reading {
+    READ_RECORD,
+    READ_SHORT,
+    READ_INVALID,
+    READ_UNKNOWN_ID, /* with no size to skip it by; its id and stamp are set */
+};
+
+struct record_reader {
+    const struct dialect *dialect;
+    uint32_t familiar[FAMILIAR_SLOTS]; /* hashes of accepted records' kinds and first words */
+    struct ctf_value values[3 * CTF_MAX_FIELDS];
+};
+
+/* `is_final`: no bytes will come after `end`. */
+enum reading record_read(struct record_reader *reader, const uint8_t *bytes, const uint8_t *end,
+                         bool is_final, struct record *record);
+
+/* Leaves the payload of a record that has a kind in reader->values. */
+void record_decode(struct record_reader *reader, const struct record *record);
+
+uint32_t record_fingerprint(const struct record *record); /* of its kind and first word */
+void record_remember(struct record_reader *reader, const struct record *record);
+bool record_is_familiar(const struct record_reader *reader, const struct record *record);
+
+int record_evidence(struct record_reader *reader, const struct record *record); /* but its stamp */
+int step_evidence(const struct dialect *dialect, uint64_t from, uint64_t to);
+
+static inline uint64_t stamp_step(const struct dialect *dialect, uint64_t from, uint64_t to)
+{
+    return (to - from) & dialect->stamp_mask;
+}
+
+#endif

@@ -1,0 +1,235 @@
+#include "import/ctf/scan.h"
+
+enum {
+    BATCH = 64,
+    WITNESSES = 2,         /* records that must follow on smoothly, for the quick way */
+    EVIDENCE_IN_STEP = 4,  /* asked of a record where one is expected */
+    EVIDENCE_ANYWHERE = 8, /* asked of the first record after damage */
+};
+
+enum verdict {
+    VERDICT_TAKE,
+    VERDICT_SKIP,
+    VERDICT_WAIT,
+};
+
+static void move_on(struct scanner *scanner, struct window *window, size_t size)
+{
+    window->at += size;
+    scanner->offset += size;
+}
+
+static void count_damage(struct scanner *scanner, uint64_t bytes)
+{
+    if (bytes && !scanner->damaged_places++)
+        scanner->first_damage = scanner->offset - scanner->skipped;
+    scanner->damaged_bytes += bytes;
+    scanner->skipped = scanner->skipped_zeros = 0;
+}
+
+/* Where both readings of a contested id have one size, it is what the last clear one was. */
+static void settle_contest(struct scanner *scanner, struct record *record)
+{
+    const struct record_kind *kinds = scanner->reader.dialect->kinds.items;
+    const struct record_kind *kind = record->kind;
+    if (!kind)
+        return;
+    if (kind->rival == NO_INDEX)
+        scanner->last_was_rival |= kind->is_zephelin;
+    else if (kind->fixed_bytes != kinds[kind->rival].fixed_bytes)
+        scanner->last_was_rival = false;
+    else if (scanner->last_was_rival)
+        record->kind = &kinds[kind->rival];
+}
+
+static void take(struct scanner *scanner, struct window *window, const struct record *record,
+                 enum timing timing)
+{
+    struct finding finding = {*record, scanner->offset, 0, false, scanner->skipped > 0};
+    if (scanner->skipped)
+        count_damage(scanner, scanner->skipped);
+    if (timing == TIMING_RESET || scanner->reset_due) {
+        finding.starts_boot = true;
+        timing = TIMING_FORWARD;
+        timeline_restart(&scanner->timeline);
+        scanner->boot_has_sign = false;
+    }
+    scanner->boot_has_sign |= scanner->boot_signalled;
+    scanner->boot_signalled = scanner->reset_due = scanner->between_dumps = false;
+    scanner->in_step = true;
+    settle_contest(scanner, &finding.record);
+    record_remember(&scanner->reader, record);
+    finding.ticks = timeline_advance(&scanner->timeline, scanner->reader.dialect, record, timing);
+    scanner->on_record(scanner->context, &finding);
+    move_on(scanner, window, record->size);
+}
+
+/* The quick way, which nearly every record takes: it and the next few step on a little in time. */
+static void take_smooth_run(struct scanner *scanner, struct window *window)
+{
+    struct record run[BATCH];
+    size_t count;
+    do {
+        const uint8_t *at = window->at;
+        uint64_t stamp = scanner->timeline.stamp;
+        for (count = 0; count < BATCH; count++) {
+            struct record *record = &run[count];
+            if (record_read(&scanner->reader, at, window->end, window->is_final, record) !=
+                    READ_RECORD ||
+                !record->stamp || record->stamp - stamp >= SMALL_STEP)
+                break;
+            stamp = record->stamp;
+            at += record->size;
+        }
+        for (size_t i = 0; i + WITNESSES < count; i++)
+            take(scanner, window, &run[i], TIMING_FORWARD);
+    } while (count == BATCH);
+}
+
+static void skip(struct scanner *scanner, struct window *window, size_t size, bool are_zeros)
+{
+    if (scanner->between_dumps && scanner->on_console)
+        scanner->on_console(scanner->context, (const char *)window->at, size);
+    if (!scanner->between_dumps) {
+        scanner->skipped += size;
+        scanner->skipped_zeros = are_zeros ? scanner->skipped_zeros + size : 0;
+    }
+    scanner->in_step = scanner->after_sign = false;
+    move_on(scanner, window, size);
+}
+
+/* Zephelin sends its tag once in a boot, but not always before the boot's first records. */
+static void pass_sign(struct scanner *scanner, struct window *window, enum sign sign, size_t size)
+{
+    if (sign == SIGN_ZEROS) {
+        skip(scanner, window, 1, true);
+        return;
+    }
+    if (sign == SIGN_BOOT) {
+        scanner->reset_due |= scanner->boot_has_sign;
+        scanner->boot_signalled = true;
+    }
+    if (sign == SIGN_DUMP_START && scanner->skipped == scanner->offset)
+        scanner->skipped = scanner->skipped_zeros = 0; /* the console, before the first dump */
+    scanner->between_dumps = scanner->reader.dialect->stamps_in_fields && sign != SIGN_DUMP_START;
+    scanner->in_step = false;
+    scanner->after_sign = true;
+    move_on(scanner, window, size);
+}
+
+/* The record is where one is expected, but what follows it is no record. If a true record starts
+ * inside it, it has lost bytes. Otherwise it may have gained some, and so must be a usual one. */
+static enum verdict judge_before_damage(struct scanner *scanner, struct window window,
+                                        const struct chain *chain)
+{
+    const struct record *record = &chain->records[0];
+    for (size_t inside = 1; inside <= record->size; inside++) {
+        struct chain other;
+        struct window rest = {window.at + inside, window.end, window.is_final};
+        chain_follow(&other, &scanner->reader, rest);
+        if (other.end == CHAIN_UNDECIDED)
+            return VERDICT_WAIT;
+        size_t size;
+        bool is_sign =
+            rest.at < rest.end && sign_at(scanner->reader.dialect, rest, &size) > SIGN_ZEROS;
+        if (is_sign || chain_convinces(&other, EVIDENCE_ANYWHERE))
+            return inside == record->size ? VERDICT_TAKE : VERDICT_SKIP;
+    }
+    const struct timeline *timeline = &scanner->timeline;
+    uint64_t step = stamp_step(scanner->reader.dialect, timeline->stamp, record->stamp);
+    bool on_time = !record->has_stamp || step <= timeline->longest_step;
+    bool is_last = chain->count == 1 && chain->end == CHAIN_CUT;
+    return (on_time || (is_last && step < SMALL_STEP)) &&
+                   (is_last || record_is_familiar(&scanner->reader, record))
+               ? VERDICT_TAKE
+               : VERDICT_SKIP;
+}
+
+static enum verdict judge_in_step(struct scanner *scanner, struct window window,
+                                  const struct chain *chain)
+{
+    const struct record *record = &chain->records[0];
+    int evidence = chain->content[0];
+    if (record->has_stamp) {
+        int step = step_evidence(scanner->reader.dialect, scanner->timeline.stamp, record->stamp);
+        evidence += MAX(step, 0);
+    }
+    int sequel = chain->link[0] + (chain->count > 1 ? chain->content[1] : 0);
+    if (sequel >= 2 * EVIDENCE_IN_STEP &&
+        (evidence >= EVIDENCE_IN_STEP || chain->link[0] >= 2 * EVIDENCE_IN_STEP))
+        return VERDICT_TAKE;
+    if (chain_convinces(chain, 0))
+        return VERDICT_TAKE;
+    return evidence >= 0 ? judge_before_damage(scanner, window, chain) : VERDICT_SKIP;
+}
+
+static void note_unknown_id(struct scanner *scanner, const struct chain *chain)
+{
+    const struct record *header = &chain->records[0];
+    if (scanner->on_unknown_id && chain->stopper == READ_UNKNOWN_ID && header->has_stamp &&
+        stamp_step(scanner->reader.dialect, scanner->timeline.stamp, header->stamp) < SMALL_STEP)
+        scanner->on_unknown_id(scanner->context, header->id);
+}
+
+static enum verdict judge(struct scanner *scanner, struct window window, const struct chain *chain)
+{
+    if (chain->end == CHAIN_UNDECIDED)
+        return VERDICT_WAIT;
+    if (!chain->count) {
+        if (scanner->in_step)
+            note_unknown_id(scanner, chain);
+        return VERDICT_SKIP;
+    }
+    if (scanner->in_step)
+        return judge_in_step(scanner, window, chain);
+    bool is_expected = scanner->after_sign || !scanner->offset;
+    if (is_expected && chain->end == CHAIN_CLEAN && chain->content[0] >= 0)
+        return VERDICT_TAKE;
+    return chain_convinces(chain, is_expected ? 0 : EVIDENCE_ANYWHERE) ? VERDICT_TAKE
+                                                                       : VERDICT_SKIP;
+}
+
+/* Reads one sign, one record or one damaged byte. False if that needs more bytes. */
+static bool read_carefully(struct scanner *scanner, struct window *window)
+{
+    const struct dialect *dialect = scanner->reader.dialect;
+    size_t size;
+    enum sign sign = sign_at(dialect, *window, &size);
+    if (sign != SIGN_NONE) {
+        if (sign != SIGN_UNDECIDED)
+            pass_sign(scanner, window, sign, size);
+        return sign != SIGN_UNDECIDED;
+    }
+    struct chain chain;
+    chain_follow(&chain, &scanner->reader, *window);
+    enum verdict verdict = judge(scanner, *window, &chain);
+    if (verdict != VERDICT_TAKE) {
+        if (verdict == VERDICT_SKIP)
+            skip(scanner, window, 1, false);
+        return verdict == VERDICT_SKIP;
+    }
+    const struct record *record = &chain.records[0];
+    enum timing timing = timeline_judge(&scanner->timeline, dialect, &chain, scanner->skipped > 0);
+    if (scanner->reset_due ||
+        (scanner->boot_signalled && record->has_stamp && record->stamp < scanner->timeline.stamp))
+        timing = TIMING_RESET;
+    if (timing == TIMING_WRONG)
+        skip(scanner, window, 1, false);
+    else
+        take(scanner, window, record, timing);
+    return true;
+}
+
+size_t scan(struct scanner *scanner, const uint8_t *bytes, size_t size, bool is_final)
+{
+    struct window window = {bytes, bytes + size, is_final};
+    while (window.at < window.end) {
+        if (scanner->in_step && scanner->timeline.started)
+            take_smooth_run(scanner, &window);
+        if (!read_carefully(scanner, &window))
+            break;
+    }
+    if (is_final)
+        count_damage(scanner, scanner->skipped - scanner->skipped_zeros);
+    return (size_t)(window.at - bytes);
+}
