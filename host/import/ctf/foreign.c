@@ -157,13 +157,11 @@ static void on_record(void *context, const struct finding *finding)
     }
 }
 
-static void refuse_for_metadata(struct foreign *foreign, uint64_t id)
+static void refuse_for_metadata(struct foreign *foreign)
 {
-    trace_fail(foreign->trace,
-               "it is Zephyr's CTF, but %s its events, such as id 0x%" PRIX64 "; " METADATA_REMEDY,
+    trace_fail(foreign->trace, "it is Zephyr's CTF, but %s its events; " METADATA_REMEDY,
                foreign->options->metadata ? "the TSDL given does not describe"
-                                          : "a TSDL file is needed to read",
-               id);
+                                          : "a TSDL file is needed to read");
 }
 
 static void on_unknown_id(void *context, uint64_t id)
@@ -173,7 +171,7 @@ static void on_unknown_id(void *context, uint64_t id)
         ++foreign->unknown_ids[id] < UNKNOWN_ID_REPEATS)
         return;
     if (foreign->scanner.reader.dialect->lacks_kernel)
-        refuse_for_metadata(foreign, id);
+        refuse_for_metadata(foreign);
     else
         trace_warn(foreign->trace,
                    "the TSDL does not describe all of the stream's events; " METADATA_REMEDY);
@@ -209,6 +207,13 @@ static bool try_to_choose(struct foreign *foreign, bool is_final, struct error *
     return true;
 }
 
+/* With no TSDL, step that is lost again and again is lost to unknown events, not to damage. */
+static bool lacks_much(const struct scanner *scanner)
+{
+    return scanner->reader.dialect->lacks_kernel && scanner->damaged_places >= 3 &&
+           scanner->damaged_places * 20 > scanner->timeline.steps;
+}
+
 static bool read_unread(struct foreign *foreign, bool is_final, struct error *error)
 {
     if (!foreign->unread.items)
@@ -221,6 +226,8 @@ static bool read_unread(struct foreign *foreign, bool is_final, struct error *er
         foreign->unread.count -= used;
         memmove(foreign->unread.items, foreign->unread.items + used, foreign->unread.count);
         foreign->trace->damaged_bytes = foreign->scanner.damaged_bytes;
+        if (is_final && lacks_much(&foreign->scanner))
+            refuse_for_metadata(foreign);
     }
     if (foreign->trace->failed)
         *error = foreign->trace->failure;
