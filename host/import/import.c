@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "import/anemo/stream.h"
 #include "import/anemo/text.h"
+#include "import/ctf/foreign.h"
 #include "import/tef/tef.h"
 #include "import/text/zephelin.h"
 #include "trace/append.h"
