@@ -1,13 +1,7 @@
 #include "import/anemo/records.h"
 
+#include "base/bytes.h"
 #include "import/anemo/tsdl.h"
-
-/* The fields of the event header. */
-enum {
-    HEADER_ID,
-    HEADER_TIMESTAMP,
-    HEADER_FIELDS
-};
 
 #define COST_OF(id, name, cost, fields) [id] = ANEMO_COST_##cost,
 #define NO_FIELD(type, name)
@@ -26,30 +20,34 @@ struct ctf_plan *records_plan(struct error *error)
     return plan;
 }
 
+/* The header is read here, as following its variant through the plan takes a third of the time
+ * that a whole import does. */
 void records_decode(const struct ctf_plan *plan, const struct packet *packet,
                     struct records *records)
 {
     const struct ctf_stream *stream = &plan->streams.items[0];
-    struct ctf_cursor cursor = {packet->records, 0, packet->size * 8};
     struct ctf_value *values = records->values;
     struct record *record = records->items;
     uint64_t ticks = packet->header.start_time;
-    size_t read_bits = 0;
-    while (read_bits < cursor.end_bit) {
-        struct ctf_value header[HEADER_FIELDS];
-        if (ctf_decode(&stream->event_header, &cursor, header) != CTF_OK)
-            break;
-        uint8_t id = (uint8_t)header[HEADER_ID].integer;
+    size_t done = 0;
+    while (done < packet->size) {
+        const uint8_t *header = packet->records + done;
+        uint8_t id = *header;
+        size_t payload = done + record_header_bytes(id);
+        struct ctf_cursor cursor = {packet->records, payload * 8, packet->size * 8};
         const struct ctf_event *event = ctf_find_event(stream, id);
-        if (!event || ctf_decode(&event->payload, &cursor, values) != CTF_OK)
+        if (!event || payload > packet->size ||
+            ctf_decode(&event->payload, &cursor, values) != CTF_OK)
             break;
-        uint64_t stamp = header[HEADER_TIMESTAMP].integer;
-        ticks = id == ANEMO_ID_stamp ? stamp : ticks + ((stamp - ticks) & RECORD_STAMP_MASK);
+        if (id == ANEMO_ID_stamp)
+            ticks = load_u64(header + 1);
+        else
+            ticks += ((load_u32(header) >> 8) - ticks) & RECORD_STAMP_MASK;
         *record++ = (struct record){ticks, (const union record_fields *)values, id, cost_kinds[id]};
         values += event->payload.fields.count;
-        read_bits = cursor.bit;
+        done = cursor.bit / 8;
     }
     records->count = (size_t)(record - records->items);
-    records->unread = packet->size - read_bits / 8;
+    records->unread = packet->size - done;
     records->end_time = ticks;
 }

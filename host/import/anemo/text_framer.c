@@ -50,10 +50,9 @@ static void send_records(struct text_framer *framer, struct text_run *run)
         struct waiting record;
         memcpy(&record, at, sizeof record);
         uint64_t ticks = ns_to_ticks(record.ns, hz);
-        bool is_stamp = record.id == ANEMO_ID_stamp;
-        size_t header_size = is_stamp ? 1 + sizeof ticks : RECORD_HEADER_BYTES;
+        size_t header_size = record_header_bytes(record.id);
         if (size + header_size + record.size > PACKET_MAX_RECORD_BYTES ||
-            (!is_stamp && ticks - before > RECORD_STAMP_MASK)) {
+            (record.id != ANEMO_ID_stamp && ticks - before > RECORD_STAMP_MASK)) {
             send_packet(framer, run, bytes, size);
             run->header.events_before = first_event + done;
             run->header.start_time = ticks;

@@ -19,7 +19,7 @@ static const char types[] =
     INTEGER(x32, 32, "signed = false; base = 16;")
     INTEGER(x64, 64, "signed = false; base = 16;")
     "typealias floating_point { exp_dig = 8; mant_dig = 24; align = 8; } := f32;\n"
-    "typealias string { encoding = UTF8; } := text;\n";
+    "typealias string { encoding = UTF8; } := utf8;\n";
 
 static const char clock_types[] =
     INTEGER(ticks24, 24, "signed = false; map = clock.target.value;")
@@ -45,10 +45,13 @@ static const char stream[] =
     "    };\n"
     "};\n\n";
 
-#define TSDL_FIELD(type, name) #type " " #name "; "
+#define text utf8 /* a type may not share its name with a field */
+#define QUOTED(word) #word
+#define TSDL_FIELD(type, name) QUOTED(type) " " #name "; "
 #define TSDL_EVENT(id, name, cost, fields) \
     "event { name = \"" #name "\"; id = " #id "; fields := struct { " fields "}; };\n"
 static const char events[] = ANEMO_EVENTS(TSDL_EVENT, TSDL_FIELD);
+#undef text
 /* clang-format on */
 
 _Static_assert(ANEMO_ID_stamp == 1 && ANEMO_STAMP_BITS == 24, "the event header says so");
