@@ -13,7 +13,8 @@
 #include "trace/names.h"
 
 #define FIELD_BYTES(type, name) ANEMO_BYTES_##type,
-#define EVENT_BYTES(id, name, cost, fields) [id] = {fields - 1},
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a list */
+#define EVENT_BYTES(id, name, cost, fields) [id] = {fields 0},
 static const int8_t field_bytes[ANEMO_ID_LIMIT][10] = {ANEMO_EVENTS(EVENT_BYTES, FIELD_BYTES)};
 
 #define PUT(time, ...) PUT_TEXT(time, NULL, __VA_ARGS__, 0)
