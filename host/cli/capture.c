@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/printable.h"
+#include "base/units.h"
 #include "capture/capture.h"
 #include "capture/source.h"
 #include "cli/input.h"
@@ -18,54 +19,61 @@ enum {
     SILENCE_MS = 5000,
 };
 
-struct unit {
-    const char *name;
-    double factor;
-};
-
 struct session {
     struct source *source;
     struct capture *capture;
     int64_t duration_ms, size_limit;
-    int64_t start, status_due;
+    int64_t status_due;
     bool status_shown, silence_told;
 };
 
-/* Leaves `value` alone if the option was not given. */
-static bool read_limit(const struct arguments *arguments, const char *option,
-                       const struct unit *units, const char *examples, int64_t *value,
-                       struct error *error)
+static bool parse_size(const char *text, int64_t *bytes)
 {
-    const char *text = option_value(arguments, option);
-    if (!text)
-        return true;
-    char *end;
-    double number = strtod(text, &end);
-    while (units->name && strcasecmp(units->name, end + strspn(end, " ")) != 0)
-        units++;
-    number *= units->factor;
-    if (!(number >= 1 && number < 1e18))
-        return error_set(error, "--%s cannot be '%s'; write it like %s", option, text, examples);
-    *value = (int64_t)number;
-    return true;
+    static const struct {
+        const char *name;
+        double factor;
+    } units[] = {{"", 1},          {"B", 1},    {"k", 1e3},      {"kB", 1e3},
+                 {"KiB", 1 << 10}, {"M", 1e6},  {"MB", 1e6},     {"MiB", 1 << 20},
+                 {"G", 1e9},       {"GB", 1e9}, {"GiB", 1 << 30}};
+    char *unit;
+    double number = strtod(text, &unit);
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        double value = number * units[i].factor;
+        if (strcasecmp(units[i].name, unit + strspn(unit, " ")) == 0 && value >= 1 &&
+            value < 1e18) {
+            *bytes = (int64_t)value;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A bare number is seconds, as for timeout(1). */
+static bool parse_duration(const char *text, int64_t *ms, struct error *error)
+{
+    struct out whole = {0};
+    int64_t ns = 0;
+    out_printf(&whole, "%s%s", text, text[strspn(text, "0123456789.")] ? "" : "s");
+    bool done = units_parse_time(out_string(&whole), &ns, error);
+    out_free(&whole);
+    *ms = ns / 1000000;
+    return done;
 }
 
 static bool read_options(struct session *session, const struct arguments *arguments,
                          const char *target, struct error *error)
 {
-    static const struct unit times[] = {{"", 1e3},     {"ms", 1},     {"s", 1e3}, {"m", 60e3},
-                                        {"min", 60e3}, {"h", 3600e3}, {0}};
-    static const struct unit sizes[] = {
-        {"", 1},     {"B", 1},         {"k", 1e3}, {"kB", 1e3}, {"KiB", 1 << 10}, {"M", 1e6},
-        {"MB", 1e6}, {"MiB", 1 << 20}, {"G", 1e9}, {"GB", 1e9}, {"GiB", 1 << 30}, {0}};
+    const char *duration = option_value(arguments, "duration");
+    const char *size = option_value(arguments, "size");
     bool has_program = arguments->program && *arguments->program;
     if (arguments->operands.count + has_program != 1)
         return error_set(error, "name one source: -, tcp:HOST:PORT or -- COMMAND");
     if (!*target || strcmp(target, "-") == 0)
         return error_set(error, "-o takes a folder or a file");
-    return read_limit(arguments, "duration", times, "10s, 500ms or 2min", &session->duration_ms,
-                      error) &&
-           read_limit(arguments, "size", sizes, "500kB or 2MiB", &session->size_limit, error);
+    if (size && !parse_size(size, &session->size_limit))
+        return error_set(error, "--size cannot be '%s'; write it like 500kB or 2MiB", size);
+    return !duration || parse_duration(duration, &session->duration_ms, error) ||
+           error_prefix(error, "--duration");
 }
 
 static void clear_status(struct session *session)
@@ -78,15 +86,15 @@ static void clear_status(struct session *session)
 static void describe(const struct capture *capture, struct out *out)
 {
     const struct ledger *ledger = &capture->ledger;
-    double bytes = (double)capture->files.bytes;
-    out_printf(out, bytes < 1e6 ? "%.1f kB" : "%.1f MB", bytes / (bytes < 1e6 ? 1e3 : 1e6));
+    out_text(out, units_bytes(capture->files.bytes).text);
     if (!ledger->boots)
         return;
-    out_printf(out, ", %" PRIu64 " events, %" PRIu64 " lost", ledger->events, ledger->lost_events);
+    out_printf(out, ", %s, %s lost", units_counted(ledger->events, "event").text,
+               units_count(ledger->lost_events).text);
     if (ledger->damaged_bytes)
-        out_printf(out, ", %" PRIu64 " bytes damaged", ledger->damaged_bytes);
+        out_printf(out, ", %s damaged", units_bytes(ledger->damaged_bytes).text);
     if (ledger->boots > 1)
-        out_printf(out, ", %" PRIu64 " boots", ledger->boots);
+        out_printf(out, ", %s", units_counted(ledger->boots, "boot").text);
 }
 
 static void show_status(struct session *session, int64_t elapsed_ms)
@@ -96,8 +104,9 @@ static void show_status(struct session *session, int64_t elapsed_ms)
     session->status_due = elapsed_ms + STATUS_INTERVAL_MS;
     session->status_shown = true;
     struct out line = {0};
-    out_printf(&line, "%" PRId64 ":%02" PRId64 ", %.1f kB/s, ", elapsed_ms / 60000,
-               elapsed_ms / 1000 % 60, (double)session->capture->files.bytes / (double)elapsed_ms);
+    out_printf(&line, "%" PRId64 ":%02" PRId64 ", %s/s, ", elapsed_ms / 60000,
+               elapsed_ms / 1000 % 60,
+               units_bytes(session->capture->files.bytes * 1000 / (uint64_t)elapsed_ms).text);
     describe(session->capture, &line);
     out_text(&line, " (Ctrl-C stops)");
     /* A line that wrapped could not be drawn over. */
@@ -127,9 +136,9 @@ static bool receive(struct session *session, struct error *error)
     struct source *source = session->source;
     struct capture *capture = session->capture;
     uint8_t piece[PIECE_BYTES];
-    session->start = terminal_milliseconds();
+    int64_t start = terminal_milliseconds();
     for (;;) {
-        int64_t elapsed = terminal_milliseconds() - session->start;
+        int64_t elapsed = terminal_milliseconds() - start;
         size_t size = MIN(sizeof piece, (uint64_t)session->size_limit - capture->files.bytes);
         if (!size || elapsed >= session->duration_ms || source->ended || stop_is_requested())
             return true;

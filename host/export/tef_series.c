@@ -22,7 +22,7 @@ static void write_counter(struct tef_writer *writer, uint32_t index)
         /* JSON has no word for what is not finite, and a counter must be a number. */
         tef_open(writer, name, isfinite(point->value) ? 'C' : 'M', NO_TRACK, point->time);
         struct json args = tef_args(writer);
-        json_real(&args, "value", point->value);
+        tef_real(&args, "value", point->value);
         json_end_object(&args);
         tef_close_with_row(writer, ROW_POINT, &index);
     }
@@ -42,8 +42,8 @@ static void write_memory(struct tef_writer *writer, const struct trace_series *s
         struct json args = tef_args(writer);
         json_string(&args, "memory_region", regions[series->kind - SERIES_STACK]);
         json_uint(&args, "memory_addr", series->address);
-        json_real(&args, "used", point->value);
-        json_real(&args, "unused", MAX((double)series->size - point->value, 0));
+        tef_real(&args, "used", point->value);
+        tef_real(&args, "unused", MAX((double)series->size - point->value, 0));
         json_uint(&args, "for_thread_id", (uint32_t)(series->thread + 1));
         close_sample(&args);
     }
@@ -72,7 +72,7 @@ static void write_cpu_load(struct tef_writer *writer, const struct trace_series 
     VEC_EACH (point, &series->points) {
         tef_open(writer, "CPU_LOAD", 'M', NO_TRACK, point->time);
         struct json args = tef_args(writer);
-        json_real(&args, "cpu_load", round(point->value * 10));
+        tef_real(&args, "cpu_load", round(point->value * 10));
         close_sample(&args);
     }
 }
@@ -95,7 +95,7 @@ static void write_temperatures(struct tef_writer *writer, struct sensor *sensors
         json_begin_array(&args, "die_temp");
         for (size_t i = 0; i < count; i++) {
             bool was_read = sensors[i].left && sensors[i].next->time == time;
-            json_real(&args, NULL, was_read ? sensors[i].next++->value : NAN);
+            tef_real(&args, NULL, was_read ? sensors[i].next++->value : NAN);
             sensors[i].left -= was_read;
         }
         json_end_array(&args);

@@ -95,7 +95,7 @@ static void write_args(const struct trace *trace, args_id args, struct json *jso
         if (arg.type == ARG_TEXT)
             json_string(json, name, trace_text(trace, (text_id)arg.integer));
         else if (arg.type == ARG_REAL)
-            json_real(json, name, arg.real);
+            tef_real(json, name, arg.real);
         else
             json_int(json, name, arg.integer);
     }

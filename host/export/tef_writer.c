@@ -1,5 +1,8 @@
 #include "export/tef_writer.h"
 
+#include <math.h>
+#include <stdio.h>
+
 const char *tef_take_name(struct tef_writer *writer)
 {
     const char *name = out_string(&writer->name);
@@ -77,4 +80,20 @@ struct json tef_args(struct tef_writer *writer)
 {
     out_text(writer->out, ",\"args\":{");
     return (struct json){writer->out, false};
+}
+
+void tef_real(struct json *json, const char *key, double value)
+{
+    if (fabs(value) < 1e15 && value == trunc(value)) {
+        json_int(json, key, (int64_t)value);
+        return;
+    }
+    char text[32] = "null";
+    for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    json_key(json, key);
+    out_text(json->out, text);
 }

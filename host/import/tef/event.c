@@ -83,7 +83,7 @@ static text_id intern(struct tef_parser *parser, const struct json_token *token)
 /* An id that is a word gets a number that no address or process is likely to have. */
 static text_id parse_id(struct tef_parser *parser, const struct json_token *token, uint64_t *id)
 {
-    int64_t number;
+    int64_t number = 0;
     text_id word = parse_fixed(token, 0, &number) ? 0 : intern(parser, token);
     *id = word ? map_pair(1, word) : (uint64_t)number;
     return word;

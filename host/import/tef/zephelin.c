@@ -231,7 +231,7 @@ void zephelin_replay(struct zephelin *zephelin, const struct step *step)
     if (point && step->action == STEP_END)
         return;
 
-    struct payload payload;
+    struct payload payload = {0};
     size_t size = pool_size(&zephelin->payloads, step->payload);
     memcpy(&payload, pool_bytes(&zephelin->payloads, step->payload), size);
     struct zephyr_record record = {
