@@ -27,8 +27,9 @@ static void end_warning(struct warner *warner)
 static void warn_of_no_scheduler(struct warner *warner)
 {
     if (!warner->trace->has_scheduler && warner->trace->spans.count)
-        out_text(&warner->line, "the trace has no scheduler events, so cpu time equals wall time "
-                                "and includes any preemption; record thread switches to part them");
+        out_text(&warner->line,
+                 "the trace has no scheduler events, so cpu time includes any "
+                 "preemption, as wall time does; record thread switches to leave it out");
     end_warning(warner);
 }
 

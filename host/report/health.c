@@ -75,6 +75,15 @@ static void write_losses(struct report *report)
     out_char(report->out, '\n');
 }
 
+static bool cpu_equals_wall(const struct report *report)
+{
+    VEC_EACH (row, &report->analysis->sites.rows) {
+        if (row->cpu != row->wall)
+            return false;
+    }
+    return true;
+}
+
 static void write_meaning_of_cpu(struct report *report)
 {
     const struct trace *trace = report->trace;
@@ -82,7 +91,8 @@ static void write_meaning_of_cpu(struct report *report)
         return;
     write_label(report, "Times");
     if (!trace->has_scheduler)
-        out_text(report->out, "cpu equals wall, as the trace has no scheduler events\n");
+        out_printf(report->out, "cpu %s, as the trace has no scheduler events\n",
+                   cpu_equals_wall(report) ? "equals wall" : "includes any preemption");
     else if (trace->has_costs)
         out_text(report->out, "cpu leaves out preemption, interrupts and the recorder's cost\n");
     else

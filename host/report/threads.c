@@ -56,7 +56,7 @@ static void add_thread(struct table *table, const struct rank *rank)
     table_share(table, share_of(rank->weight, report_capacity(report)));
     if (report->trace->has_scheduler) {
         table_count(table, row->switches);
-        table_count(table, row->preemptions);
+        table_text(table, thread->is_idle ? "" : units_count(row->preemptions).text);
     } else {
         table_blanks(table, 2);
     }

@@ -1,0 +1,114 @@
+"""Wrong usage and bad input end with one clear message and the right status."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from support import ANEMO, anemo, report
+from timeline import Timeline
+
+
+@pytest.fixture
+def trace(tmp_path):
+    line = Timeline()
+    line.span(0, 1000, "scope", 1)
+    line.name("scope", 1, "work")
+    return line.save(tmp_path)
+
+
+def refusal(*arguments, **options):
+    result = anemo(*arguments, status=2, **options)
+    assert result.stdout == ""
+    (line,) = result.stderr.splitlines()
+    return line
+
+
+def test_help_and_version():
+    assert "  report " in anemo("--help").stdout
+    assert "--build-dir DIR" in anemo("report", "--help").stdout
+    assert anemo("help", "report").stdout == anemo("report", "-h").stdout
+    assert anemo("--version").stdout.startswith("anemo 0.")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--colour"], "no option --colour"),
+        (["-x"], "no option -x"),
+        (["--elf"], "--elf needs a value"),
+        (["--json=yes"], "--json takes no value"),
+        (["second"], "'second' is one argument too many"),
+        (["--from", "5"], "'5' is not a time"),
+        (["--to", "-1s"], "'-1s' is not a time"),
+        (["--from", "2ms", "--to", "1ms"], "comes after"),
+        (["--from", "1e30h"], "runs from 0.000000 s to 0.001000 s"),
+        (["--boot", "0"], "the first is 1"),
+        (["--boot", "2"], "only 1 boot"),
+        (["--thread", "nobody"], "no thread 'nobody'; it has "),
+        (["--metadata", "absent"], "absent: No such file"),
+        (["--build-dir", "absent"], "absent: no such folder"),
+        (["--elf", "absent"], "absent: No such file"),
+        (["--elf", __file__], "not a linked ELF file"),
+    ],
+)
+def test_wrong_usage(trace, arguments, message):
+    assert message in refusal("report", trace, *arguments)
+
+
+def test_wrong_command():
+    assert "no command 'reprot'" in refusal("reprot")
+    assert "anemo report FILE" in refusal("report")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"", "it is empty"), (b"\x89PNG\r\n" + bytes(range(256)) * 2000, "not a trace")],
+    ids=["empty", "foreign"],
+)
+def test_file_that_is_no_trace(tmp_path, content, message):
+    (tmp_path / "input").write_bytes(content)
+    assert refusal("report", tmp_path / "input").startswith(f"anemo: {tmp_path}/input: {message}")
+
+
+def test_unreadable_file(tmp_path):
+    assert "absent: No such file" in refusal("report", tmp_path / "absent")
+    (tmp_path / "loop").symlink_to("loop")
+    assert "loop: Too many levels" in refusal("report", tmp_path / "loop")
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may read any file")
+def test_file_without_permission(trace):
+    trace.chmod(0)
+    assert "Permission denied" in refusal("report", trace)
+
+
+def test_folders(trace, tmp_path):
+    (tmp_path / "notes.txt").write_text("not the trace")
+    assert report(tmp_path) == report(trace)
+    (tmp_path / "other.ctf").write_bytes(trace.read_bytes())
+    assert "several files" in refusal("report", tmp_path)
+    (tmp_path / "empty").mkdir()
+    assert "holds no trace" in refusal("report", tmp_path / "empty")
+
+
+def test_standard_input(trace):
+    with trace.open("rb") as stream:
+        assert json.loads(anemo("report", "-", "--json", stdin=stream).stdout) == report(trace)
+    assert "standard input: it is empty" in refusal("report", "-", stdin=subprocess.DEVNULL)
+
+
+def test_full_disk(trace):
+    with open("/dev/full", "wb") as full:
+        result = subprocess.run([ANEMO, "report", trace], stdout=full, stderr=subprocess.PIPE)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 2
+    assert b"standard output: No space left" in line
+
+
+def test_closed_pipe(trace):
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = subprocess.run([ANEMO, "report", trace], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (result.returncode, result.stderr) == (0, b"")

@@ -1,0 +1,158 @@
+"""Names, lines and the memory map from an ELF, against binutils."""
+
+import subprocess
+import zlib
+
+import pytest
+from support import anemo, named, report
+from timeline import MUTEX_LOCK, PREEMPTED, STACK, Timeline
+
+SOURCE = """\
+namespace dsp {
+int filter(int x) { return x * GAIN; }
+}
+extern "C" {
+int anemo_recorder[4], worker[8], stack[64], gains[2] = {1, 2};
+struct { int count, lock; } bus;
+void anemo_start() {}
+void tick() {}
+void receive() {}
+int main() { return dsp::filter(gains[0]); }
+__attribute__((section(".vectors"))) int (*vectors[20])() = {
+    0, main, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, (int (*)())tick, 0, 0, (int (*)())receive};
+}
+"""
+SCRIPT = """\
+ENTRY(main)
+SECTIONS {
+  .vectors 0 : { *(.vectors) }
+  .text : { *(.text) }
+  .data 0x20000000 : AT(0x1000) { *(.data) }
+  .bss : { *(.bss) }
+}
+"""
+FILTER = "_ZN3dsp6filterEi"
+
+
+def tool(*words):
+    return subprocess.run(words, check=True, capture_output=True, text=True).stdout
+
+
+class Program:
+    def __init__(self, folder, prefix, *flags):
+        (folder / "src").mkdir()
+        self.source, self.elf, self.prefix = folder / "src/app.cc", folder / "app.elf", prefix
+        self.source.write_text(SOURCE)
+        tool(f"{prefix}gcc", "-g", "-fno-exceptions", *flags, self.source, "-o", self.elf)
+        rows = (line.split() for line in tool(f"{prefix}nm", self.elf).splitlines())
+        self.at = {row[2]: int(row[0], 16) for row in rows if len(row) == 3}
+
+
+def firmware(folder, *flags):
+    (folder / "link.ld").write_text(SCRIPT)
+    arm = ("-mcpu=cortex-m3", "-nostdlib", "-T", folder / "link.ld")
+    return Program(folder, "arm-none-eabi-", *arm, *flags)
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    return firmware(tmp_path_factory.mktemp("app"), "-DGAIN=2")
+
+
+def run_of(app, identified=True):
+    line = Timeline(app.at["worker"])
+    line.at(0, "thread_switch", app.at["worker"], PREEMPTED)
+    if identified:
+        text = app.elf.with_suffix(".text")
+        tool(f"{app.prefix}objcopy", "-Obinary", "-j.text", app.elf, text)
+        code = text.read_bytes()
+        anchors = (app.at["anemo_start"] | 1, app.at["anemo_recorder"])
+        line.at(0, "firmware", *anchors, app.at[FILTER], len(code), zlib.crc32(code))
+    line.span(0, 100, "function", app.at[FILTER] | 1)
+    line.span(100, 200, "interrupt", -1)
+    line.span(200, 300, "interrupt", 2)
+    line.span(300, 400, "interrupt", 3)
+    line.at(400, "kernel_call", app.at["bus"] + 4, MUTEX_LOCK)
+    line.at(400, "memory", app.at["stack"], 256, 16, 0, 0, STACK)
+    return line
+
+
+@pytest.mark.parametrize("identified", [True, False])
+def test_names_and_lines(app, tmp_path, identified):
+    result = report(run_of(app, identified).save(tmp_path), "--elf", app.elf)
+    assert result["warnings"] == []
+    function = named(result["spans"], "dsp::filter(int)")
+    assert (function["file"], function["line"]) == (str(app.source), 2)
+    interrupts = {span["name"] for span in result["spans"] if span["kind"] == "interrupt"}
+    assert interrupts == {"tick", "receive (irq 2)", "irq 3"}
+    assert named(result["threads"], "worker")["id"] == app.at["worker"]
+    assert named(result["marks"], "mutex_lock bus+0x4")["count"] == 1
+
+
+def test_memory_map(app, tmp_path):
+    trace = run_of(app).save(tmp_path)
+    result = report(trace, "--elf", app.elf)
+    text, data, bss = map(int, tool("arm-none-eabi-size", app.elf).splitlines()[1].split()[:3])
+    vectors = 80  # writable, so `size` counts them as data, but they stay in flash
+    memory = result["memory_map"]
+    assert (memory["ram_bytes"], memory["flash_bytes"]) == (data + bss - vectors, text + data)
+    assert result["static_ram_bytes"] == memory["ram_bytes"] - 256
+    gains = named(memory["symbols"], "gains")
+    assert (gains["ram_bytes"], gains["flash_bytes"], gains["file"]) == (8, 8, str(app.source))
+    assert named(memory["folders"], str(app.source.parent))["ram_bytes"] == memory["ram_bytes"]
+    assert sum(folder["flash_bytes"] for folder in memory["folders"]) == memory["flash_bytes"]
+    assert "Flash by symbol" in anemo("report", trace, "--elf", app.elf).stdout
+
+
+def assert_unused(trace, elf, reason):
+    result = report(trace, "--elf", elf)
+    assert [reason in warning for warning in result["warnings"]] == [True]
+    assert result["spans"] == report(trace)["spans"]
+    assert result["memory_map"] is None
+
+
+def test_build_that_differs_only_in_its_code(app, tmp_path):
+    other = firmware(tmp_path, "-DGAIN=4")
+    assert other.at == app.at
+    assert_unused(run_of(app).save(tmp_path), other.elf, "not the firmware")
+
+
+def test_other_build_without_a_firmware_record(app, tmp_path):
+    other = firmware(tmp_path, "-DGAIN=2", "-Wl,-Ttext=0x800")
+    assert_unused(run_of(app, identified=False).save(tmp_path), other.elf, "not the firmware")
+
+
+def test_threads_alone_can_tell_another_build(app, tmp_path):
+    line = Timeline(app.at["worker"] + 4)
+    line.at(0, "thread_switch", app.at["stack"] + 4, PREEMPTED)
+    assert_unused(line.save(tmp_path), app.elf, "not the firmware")
+
+
+def test_stripped_and_truncated_files(app, tmp_path):
+    trace, elf = run_of(app).save(tmp_path), tmp_path / "bad.elf"
+    tool("arm-none-eabi-strip", app.elf, "-o", elf)
+    assert_unused(trace, elf, "no symbols")
+    elf.write_bytes(app.elf.read_bytes()[:3000])
+    assert_unused(trace, elf, "no symbols")
+
+
+def test_position_independent_program(tmp_path):
+    program = Program(tmp_path, "", "-DGAIN=2", "-fPIE", "-pie")
+    at = {name: address + 0x55AA_1234_5000 for name, address in program.at.items()}
+    line = Timeline()
+    line.at(0, "firmware", at["anemo_start"], at["anemo_recorder"], 0, 0, 0)
+    line.span(0, 100, "function", at[FILTER] & 0xFFFFFFFF)
+    spans = report(line.save(tmp_path), "--elf", program.elf)["spans"]
+    assert named(spans, "dsp::filter(int)")["line"] == 2
+
+
+@pytest.mark.parametrize("sysbuild", [False, True])
+def test_elf_in_a_build_folder(app, tmp_path, sysbuild):
+    trace, build = run_of(app).save(tmp_path), tmp_path / "build"
+    zephyr = build / ("app/zephyr" if sysbuild else "zephyr")
+    zephyr.mkdir(parents=True)
+    if sysbuild:
+        (build / "domains.yaml").write_bytes(b"default: app\r\n")
+    assert "no zephyr/zephyr.elf" in anemo("report", trace, "--build-dir", build).stderr
+    (zephyr / "zephyr.elf").symlink_to(app.elf)
+    assert report(trace, "--build-dir", build) == report(trace, "--elf", app.elf)

@@ -1,0 +1,75 @@
+"""Writes Anemo's stream from docs/wire-format.md, for timelines that can be added up by hand."""
+
+import struct
+import zlib
+
+US = 1000  # a tick, in nanoseconds
+
+RECORDS = {
+    "firmware": (8, "QQQII"),
+    "name": (10, "IB"),
+    "scope_begin": (16, "B"),
+    "scope_end": (17, "B"),
+    "function_enter": (20, "I"),
+    "function_exit": (21, "I"),
+    "function_total": (22, "QQII"),
+    "counter": (25, "iH"),
+    "interrupt_enter": (32, "h"),
+    "interrupt_exit": (33, ""),
+    "thread_switch": (34, "IB"),
+    "thread_ready": (35, "I"),
+    "thread_priority": (36, "Ih"),
+    "kernel_call": (40, "IB"),
+    "kernel_wait": (42, "IB"),
+    "inference_begin": (48, "H"),
+    "inference_end": (49, "H"),
+    "layer_begin": (50, "BBBB"),
+    "layer_end": (53, ""),
+    "memory": (56, "IIIIIB"),
+    "cpu_load": (57, "HB"),
+    "temperature": (58, "iB"),
+}
+NAME_KINDS = ["scope", "mark", "counter", "model", "operator", "thread", "interrupt", "object"]
+PREEMPTED, BLOCKED, ASLEEP = 1, 2, 3
+SEMAPHORE_GIVE, SEMAPHORE_TAKE, MUTEX_LOCK, MUTEX_UNLOCK = 1, 2, 4, 5
+STACK, HEAP = 0, 1
+
+
+class Timeline:
+    """One boot, with a packet for each record. Times are in microseconds."""
+
+    def __init__(self, thread=0):
+        self.bytes = b""
+        self.time = self.count = self.depth = self.dropped = self.flags = 0
+        self.thread = thread
+
+    def at(self, time, record, *values, text=None):
+        number, layout = RECORDS[record]
+        body = struct.pack(f"<I{layout}", number | (time & 0xFFFFFF) << 8, *values)
+        if text is not None:
+            body += (text if isinstance(text, bytes) else text.encode()) + b"\0"
+        header = struct.pack("<IBBHQI", 0xC1FC1FC1, 1, 0, 8 * (40 + len(body)), time, 10**6)
+        header += struct.pack("<HBB", self.count, self.depth, self.flags)
+        header += struct.pack("<III", self.count, self.dropped, self.thread)
+        self.bytes += header + struct.pack("<I", zlib.crc32(header + body)) + body
+        self.time, self.count, self.flags = time, self.count + 1, 0
+        self.depth += {"interrupt_enter": 1, "interrupt_exit": -1}.get(record, 0)
+        if record == "thread_switch":
+            self.thread = values[0]
+
+    def name(self, kind, key, text):
+        self.at(self.time, "name", key, NAME_KINDS.index(kind), text=text)
+
+    def span(self, start, end, kind, *values):
+        first, last = ("enter", "exit") if kind in ("function", "interrupt") else ("begin", "end")
+        self.at(start, f"{kind}_{first}", *values)
+        self.at(end, f"{kind}_{last}", *(() if kind in ("interrupt", "layer") else values))
+
+    def drop(self, events):
+        self.dropped += events
+        self.flags = 1
+
+    def save(self, folder):
+        path = folder / "trace.ctf"
+        path.write_bytes(self.bytes)
+        return path
