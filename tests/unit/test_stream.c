@@ -223,7 +223,7 @@ static void shed_events_are_counted_once_and_cut_only_functions(void **state)
     PUT(10, function_enter, 0x101);
     PUT(100, shed, 3);
     PUT(100, thread_ready, 0);
-    PACKET(.start_time = 500, .dropped = 3 + 4);
+    PACKET(.start_time = 500, .dropped = 3);
     PUT(500, shed, 4);
     PUT(500, thread_ready, 0);
     PUT(1000, scope_end, 1);

@@ -18,22 +18,13 @@ static bool shows_reset(const struct ledger *ledger, const struct packet *packet
                          stepped_back(header->dropped, cpu->stated_drops));
 }
 
-struct shed {
-    uint64_t all;
-    uint64_t leading; /* shed before the packet was opened, and so in its header too */
-};
-
-static struct shed count_shed(const struct records *records)
+/* The next packet's header counts these again. */
+static uint64_t count_shed(const struct records *records)
 {
-    struct shed shed = {0};
-    bool leading = true;
-    for (const struct record *record = records->items; record < records->items + records->count;
-         record++) {
-        leading &= record->cost == ANEMO_COST_NONE;
-        if (record->id == ANEMO_ID_shed) {
-            shed.all += record->fields->shed.count.integer;
-            shed.leading += leading ? record->fields->shed.count.integer : 0;
-        }
+    uint64_t shed = 0;
+    for (size_t i = 0; i < records->count; i++) {
+        if (records->items[i].id == ANEMO_ID_shed)
+            shed += records->items[i].fields->shed.count.integer;
     }
     return shed;
 }
@@ -53,23 +44,21 @@ struct ledger_entry ledger_add(struct ledger *ledger, const struct packet *packe
     entry.after_damage = cpu->seen && cpu->damaged_bytes != ledger->damaged_bytes;
     entry.missing = header->events_before - cpu->next_event;
 
-    struct shed shed = count_shed(records);
-    if (!cpu->seen || !stepped_back(header->dropped, cpu->counted_drops)) {
-        uint32_t uncounted = header->dropped - cpu->counted_drops;
-        entry.dropped = uncounted - (uint32_t)MIN(shed.leading, uncounted);
-    }
+    if (!cpu->seen || !stepped_back(header->dropped, cpu->counted_drops))
+        entry.dropped = header->dropped - cpu->counted_drops;
     bool flag_may_be_lost = entry.dropped && header->sequence != cpu->next_sequence;
     entry.after_gap = entry.missing || header->flags & ANEMO_PACKET_AFTER_GAP || flag_may_be_lost ||
                       (cpu->ended_unsure && !(packet->traits & PACKET_CONTINUED));
 
-    uint64_t lost = (uint64_t)entry.missing + entry.dropped + shed.all;
+    uint64_t shed = count_shed(records);
+    uint64_t lost = (uint64_t)entry.missing + entry.dropped + shed;
     *cpu = (struct ledger_cpu){
         .seen = true,
         .ended_unsure = records->unread || packet->traits & PACKET_UNSURE,
         .next_sequence = (uint16_t)(header->sequence + 1),
         .next_event = header->events_before + (uint32_t)records->count,
         .stated_drops = header->dropped,
-        .counted_drops = cpu->counted_drops + entry.dropped + (uint32_t)shed.all,
+        .counted_drops = cpu->counted_drops + entry.dropped + (uint32_t)shed,
         .end_time = records->end_time,
         .damaged_bytes = ledger->damaged_bytes,
         .lost_events = cpu->lost_events + lost,

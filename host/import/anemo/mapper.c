@@ -90,6 +90,9 @@ static void apply_status(struct mapper *mapper, uint8_t status)
 void mapper_apply_info(struct mapper *mapper, uint32_t classes, uint8_t status)
 {
     struct mapper_boot *boot = &mapper->boot;
+    apply_status(mapper, status);
+    if (boot->frozen)
+        return; /* it then states no class at all */
     uint32_t changed = boot->has_classes ? boot->classes ^ classes : 0;
     boot->classes = classes;
     boot->has_classes = true;
@@ -99,7 +102,6 @@ void mapper_apply_info(struct mapper *mapper, uint32_t classes, uint8_t status)
         if (!(classes & ANEMO_CLASS_THREADS))
             append_context(mapper);
     }
-    apply_status(mapper, status);
 }
 
 static void end_boot(struct mapper *mapper)
@@ -133,7 +135,7 @@ void mapper_look_ahead(struct mapper *mapper, const struct packet *packet,
         const struct record *record = &records->items[i];
         if (record->id == ANEMO_ID_info && !boot->has_classes) {
             boot->classes = (uint32_t)record->fields->info.classes.integer;
-            boot->has_classes = true;
+            boot->has_classes = !(record->fields->info.status.integer & ANEMO_STATUS_FROZEN);
         } else if (record->cost == ANEMO_COST_LONG) {
             mapper_describe(mapper, record);
         }
