@@ -101,7 +101,7 @@ def test_threads_instants_and_counters(write):
         [
             event("tick", "i", 0, tid="worker"),
             event("tock", "I", 1, tid=7),
-            event("queue", "C", 2, args={"value": 3, "peak": 4.5, "note": "text"}),
+            event("queue", "C", 2, args={"value": 3, "peak": "4.5", "note": "text"}),
             event("thread_name", "M", 0, tid=7, args={"name": "timer"}),
         ]
     )
@@ -147,7 +147,7 @@ def test_other_json_is_refused_with_its_cause(write, content, cause):
 
 
 def test_switches_and_interrupts_leave_a_layers_cpu_time(write):
-    layer = {"tag": "CONV_2D", "op_idx": 2, "subgraph_idx": 0, "runtime": "TFLite Micro"}
+    layer = {"tag": "CONV_2D", "op_idx": "2", "subgraph_idx": 0, "runtime": "TFLite Micro"}
     path = write(
         [
             *point("thread_switched_in", 0, 100, thread_id=100, name="main"),

@@ -41,8 +41,8 @@ static void replay_counter(struct trace *trace, const struct step *step)
     for (size_t i = 0; i < trace_arg_count(trace, step->payload); i++) {
         struct trace_arg arg = trace_arg_at(trace, step->payload, i);
         const char *part = trace_text(trace, arg.name);
-        double value = arg.type == ARG_REAL ? arg.real : (double)arg.integer;
-        if (arg.type == ARG_TEXT || !isfinite(value))
+        double value = tef_arg_number(trace, arg);
+        if (!isfinite(value))
             continue;
         name.buffer.count = 0;
         out_text(&name, trace_text(trace, step->name));

@@ -248,6 +248,14 @@ const struct trace_arg *tef_find_arg(const struct trace *trace, const struct tef
     return NULL;
 }
 
+double tef_arg_number(const struct trace *trace, struct trace_arg arg)
+{
+    if (arg.type != ARG_TEXT)
+        return arg.type == ARG_REAL ? arg.real : (double)arg.integer;
+    const char *text = trace_text(trace, (text_id)arg.integer);
+    return parse_real(&(struct json_token){.text = text, .size = strlen(text)});
+}
+
 args_id tef_keep_args(struct trace *trace, struct tef_event *event, const char *const *dropped)
 {
     size_t kept = 0;

@@ -44,6 +44,9 @@ void tef_parse_token(void *context, const struct json_token *token); /* context:
 const struct trace_arg *tef_find_arg(const struct trace *trace, const struct tef_event *event,
                                      const char *name);
 
+/* Reads a number in quotes too. NaN for null and for other text. */
+double tef_arg_number(const struct trace *trace, struct trace_arg arg);
+
 /* Drops the args named in a list that ends in NULL, and interns the others. */
 args_id tef_keep_args(struct trace *trace, struct tef_event *event, const char *const *dropped);
 

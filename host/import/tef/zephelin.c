@@ -133,13 +133,14 @@ static struct zephelin_name *find_name(struct zephelin *zephelin, const struct t
 static int64_t number_of(const struct trace *trace, const struct trace_arg *arg)
 {
     static const char *const regions[] = {"STACK", "HEAP", "K_HEAP", "MEM_SLAB"};
-    if (arg->type == ARG_REAL)
-        return fabs(arg->real) < (double)TRACE_MAX_TIME ? llround(arg->real) : 0;
+    double number = tef_arg_number(trace, *arg);
+    if (arg->type != ARG_INTEGER && fabs(number) < (double)TRACE_MAX_TIME)
+        return llround(number);
     for (size_t i = 0; arg->type == ARG_TEXT && i < COUNT_OF(regions); i++) {
         if (strcmp(trace_text(trace, (text_id)arg->integer), regions[i]) == 0)
             return (int64_t)i;
     }
-    return arg->integer;
+    return arg->type == ARG_REAL ? 0 : arg->integer; /* a model's id may be any text */
 }
 
 static void set_once(struct payload *payload, enum zephyr_field field, int64_t value)
@@ -162,8 +163,7 @@ static uint32_t pack(struct zephelin *zephelin, struct zephelin_name *name,
         else if (field == ZEPHYR_TEXT && arg->type == ARG_TEXT)
             payload.text = (text_id)arg->integer;
         else if (field == ZEPHYR_TEMPERATURES && sensors < ZEPHYR_MAX_SENSORS)
-            payload.temperatures[sensors++] =
-                arg->type == ARG_REAL ? arg->real : (double)arg->integer;
+            payload.temperatures[sensors++] = tef_arg_number(trace, *arg);
     }
     if (name->is_users)
         set_once(&payload, ZEPHYR_THREAD, (int64_t)event->tid);
@@ -177,12 +177,12 @@ static uint32_t pack(struct zephelin *zephelin, struct zephelin_name *name,
 static void read_memory_totals(struct trace *trace, const struct tef_event *event)
 {
     VEC_EACH (arg, &event->args) {
-        if (arg->type == ARG_TEXT) {
+        if (arg->name && arg->type == ARG_TEXT) {
             uint64_t address = strtoull(trace_text(trace, arg->name), NULL, 10);
             trace_add_symbol(
                 trace, (struct trace_symbol){.address = address, .name = (text_id)arg->integer});
-        } else if (!arg->name && arg->type == ARG_INTEGER && arg->integer > 0) {
-            trace->static_ram = (uint64_t)arg->integer;
+        } else if (!arg->name && tef_arg_number(trace, *arg) > 0) {
+            trace->static_ram = (uint64_t)number_of(trace, arg);
         }
     }
 }
