@@ -10,8 +10,8 @@
 
 /* The first that is certain wins, and failing that the first that is willing. */
 static const struct import_format *const formats[] = {
-    &import_anemo_stream,  &import_tef,        &import_anemo_text,
-    &import_zephelin_text, &import_zephyr_ctf, NULL,
+    &import_anemo_stream, &import_tef,           &import_anemo_text,
+    &import_zephyr_ctf,   &import_zephelin_text, NULL,
 };
 
 static const struct import_format *probe(const struct import *import, bool last_chance)

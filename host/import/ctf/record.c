@@ -224,6 +224,11 @@ static bool knows(const struct record_reader *reader, uint32_t fingerprint)
     return reader->familiar[fingerprint % FAMILIAR_SLOTS] == fingerprint;
 }
 
+bool record_kind_is_familiar(const struct record_reader *reader, const struct record *record)
+{
+    return knows(reader, kind_fingerprint(record));
+}
+
 bool record_is_familiar(const struct record_reader *reader, const struct record *record)
 {
     return knows(reader, record_fingerprint(record));
@@ -253,7 +258,7 @@ int record_evidence(struct record_reader *reader, const struct record *record)
         return EVIDENCE_AGAINST;
     int evidence = payload_evidence(reader, record);
     evidence += dialect->has_packets ? EVIDENCE_OF_SIZE : 0;
-    if (knows(reader, kind_fingerprint(record)))
+    if (record_kind_is_familiar(reader, record))
         evidence += EVIDENCE_OF_FAMILIAR_KIND;
     if (record->size - record->header_size >= 4 && record_is_familiar(reader, record))
         evidence += EVIDENCE_OF_FAMILIAR_WORD;

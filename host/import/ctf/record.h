@@ -38,6 +38,7 @@ void record_decode(struct record_reader *reader, const struct record *record);
 
 uint32_t record_fingerprint(const struct record *record); /* of its kind and first word */
 void record_remember(struct record_reader *reader, const struct record *record);
+bool record_kind_is_familiar(const struct record_reader *reader, const struct record *record);
 bool record_is_familiar(const struct record_reader *reader, const struct record *record);
 
 int record_evidence(struct record_reader *reader, const struct record *record); /* but its stamp */

@@ -2,6 +2,7 @@
 
 enum {
     BATCH = 64,
+    SEARCH_BYTES = 256,    /* past a doubtful record, for a likelier sequel */
     WITNESSES = 2,         /* records that must follow on smoothly, for the quick way */
     EVIDENCE_IN_STEP = 4,  /* asked of a record where one is expected */
     EVIDENCE_ANYWHERE = 8, /* asked of the first record after damage */
@@ -81,8 +82,13 @@ static void take_smooth_run(struct scanner *scanner, struct window *window)
             stamp = record->stamp;
             at += record->size;
         }
-        for (size_t i = 0; i + WITNESSES < count; i++)
+        for (size_t i = 0; i + WITNESSES < count; i++) {
+            /* Read one byte early, records can look smooth too, with steps 256 times as long. */
+            if (run[i].stamp - scanner->timeline.stamp >= LONGEST_OVERTAKING &&
+                !record_is_familiar(&scanner->reader, &run[i]))
+                return;
             take(scanner, window, &run[i], TIMING_FORWARD);
+        }
     } while (count == BATCH);
 }
 
@@ -183,10 +189,56 @@ static enum verdict judge(struct scanner *scanner, struct window window, const s
     if (scanner->in_step)
         return judge_in_step(scanner, window, chain);
     bool is_expected = scanner->after_sign || !scanner->offset;
-    if (is_expected && chain->end == CHAIN_CLEAN && chain->content[0] >= 0)
+    bool is_list = chain->end == CHAIN_FULL && scanner->after_sign && !chain->records[0].has_stamp;
+    if (is_expected && (chain->end == CHAIN_CLEAN || is_list) && chain->content[0] >= 0)
         return VERDICT_TAKE;
     return chain_convinces(chain, is_expected ? 0 : EVIDENCE_ANYWHERE) ? VERDICT_TAKE
                                                                        : VERDICT_SKIP;
+}
+
+static bool is_all_familiar(const struct scanner *scanner, const struct chain *chain)
+{
+    for (size_t i = 0; i < chain->count; i++) {
+        if (chain->content[i] < 0 || !record_kind_is_familiar(&scanner->reader, &chain->records[i]))
+            return false;
+    }
+    return chain->end == CHAIN_FULL;
+}
+
+/* One false leap in time would shift all that follows by a wrap. So before a leap near damage is
+ * taken, the bytes ahead are searched for records that go on from where time stood. */
+static enum verdict judge_leap(struct scanner *scanner, struct window window,
+                               const struct chain *chain)
+{
+    const struct dialect *dialect = scanner->reader.dialect;
+    const struct timeline *timeline = &scanner->timeline;
+    const struct record *record = &chain->records[0];
+    if (!timeline->started || !record->has_stamp ||
+        stamp_step(dialect, timeline->stamp, record->stamp) < LONGEST_OVERTAKING ||
+        (may_be_late(dialect, record) && record->stamp < timeline->stamp) ||
+        is_all_familiar(scanner, chain))
+        return VERDICT_TAKE;
+    for (size_t ahead = 1; ahead < record->size + SEARCH_BYTES; ahead++) {
+        struct chain other;
+        size_t size;
+        if (++window.at == window.end)
+            return window.is_final ? VERDICT_TAKE : VERDICT_WAIT;
+        if (sign_at(dialect, window, &size) > SIGN_ZEROS)
+            break;
+        chain_follow(&other, &scanner->reader, window);
+        if (other.end == CHAIN_UNDECIDED)
+            return VERDICT_WAIT;
+        const struct record *sequel = chain_next_timed(&other, dialect, 0);
+        if (!sequel || other.link[0] < EVIDENCE_IN_STEP ||
+            !chain_convinces(&other, EVIDENCE_ANYWHERE))
+            continue;
+        if (sequel->kind && (sequel->kind->is_reboot || sequel->kind->is_startup))
+            break;
+        if (stamp_step(dialect, sequel->stamp, record->stamp) >= LONGEST_OVERTAKING &&
+            timeline_bypasses(timeline, dialect, record, sequel))
+            return VERDICT_SKIP;
+    }
+    return VERDICT_TAKE;
 }
 
 /* Reads one sign, one record or one damaged byte. False if that needs more bytes. */
@@ -203,6 +255,8 @@ static bool read_carefully(struct scanner *scanner, struct window *window)
     struct chain chain;
     chain_follow(&chain, &scanner->reader, *window);
     enum verdict verdict = judge(scanner, *window, &chain);
+    if (verdict == VERDICT_TAKE)
+        verdict = judge_leap(scanner, *window, &chain);
     if (verdict != VERDICT_TAKE) {
         if (verdict == VERDICT_SKIP)
             skip(scanner, window, 1, false);

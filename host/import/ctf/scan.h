@@ -5,7 +5,7 @@
 #include "import/ctf/timeline.h"
 
 /* A scan leaves fewer bytes than this unread. */
-#define SCAN_LOOKAHEAD ((size_t)(CHAIN_LENGTH + 3) * MAX_RECORD_BYTES)
+#define SCAN_LOOKAHEAD ((size_t)(CHAIN_LENGTH + 4) * MAX_RECORD_BYTES)
 
 struct finding {
     struct record record;

@@ -1,7 +1,6 @@
 #include "import/ctf/timeline.h"
 
 /* In ns, which is what Zephyr's stamps count. */
-#define LONGEST_OVERTAKING (UINT64_C(1) << 24) /* of a record, by those of an interrupt */
 #define LONGEST_STARTUP (UINT64_C(1) << 30)
 #define QUICK_STARTUP 20000000U
 #define STARTUP_JITTER 100000U
@@ -29,6 +28,8 @@ static bool looks_like_reset(const struct timeline *timeline, const struct diale
     size_t repeats = 0;
     for (size_t i = 0; i < chain->count; i++) {
         const struct record *record = &chain->records[i];
+        if (i && record->stamp < record[-1].stamp)
+            break; /* that may be a reset, but a later one */
         bool is_startup = record->kind && record->kind->is_startup;
         bool is_repeat = repeats_an_opening(timeline, record);
         if (is_startup && is_repeat)
@@ -56,28 +57,39 @@ static bool is_overtaken(const struct timeline *timeline, const struct dialect *
            stamp_step(dialect, record->stamp, next->stamp) >= back;
 }
 
+bool timeline_bypasses(const struct timeline *timeline, const struct dialect *dialect,
+                       const struct record *record, const struct record *sequel)
+{
+    uint64_t past = stamp_step(dialect, timeline->stamp, sequel->stamp);
+    if (past >= stamp_step(dialect, timeline->stamp, record->stamp) ||
+        (sequel->kind && sequel->kind->is_startup && repeats_an_opening(timeline, sequel)))
+        return false;
+    if (dialect->stamp_mask == UINT64_MAX)
+        return !(past >> 44);
+    /* Where silences are long, two of them may come to a little more than one wrap. */
+    if (timeline->longest_step >= LONGEST_STARTUP)
+        return past < LONGEST_OVERTAKING;
+    return past < MAX(SMALL_STEP, 2 * timeline->longest_step);
+}
+
 /* True if the stream goes on from before this record as if the record were not there. */
 static bool is_stray(const struct timeline *timeline, const struct dialect *dialect,
                      const struct chain *chain)
 {
+    const struct record *record = &chain->records[0];
     const struct record *next = chain_next_timed(chain, dialect, 1);
-    bool is_wide = dialect->stamp_mask == UINT64_MAX;
-    uint64_t step = stamp_step(dialect, timeline->stamp, chain->records[0].stamp);
     if (!next)
-        return is_wide && step >> 44 && chain->count == 1;
-    uint64_t past = stamp_step(dialect, timeline->stamp, next->stamp);
+        return chain->count == 1 && stamp_step(dialect, timeline->stamp, record->stamp) >> 44;
+    if (!timeline_bypasses(timeline, dialect, record, next))
+        return false;
     const struct record *after =
         chain_next_timed(chain, dialect, (size_t)(next - chain->records) + 1);
-    if (past >= step)
-        return false;
-    if (after && step - past < LONGEST_OVERTAKING &&
-        stamp_step(dialect, timeline->stamp, after->stamp) >= step)
-        return false; /* the next one was overtaken */
-    if (is_wide)
-        return !(past >> 44);
-    bool is_sparse = timeline->longest_step >= LONGEST_STARTUP ||
-                     (after && stamp_step(dialect, next->stamp, after->stamp) >= LONGEST_STARTUP);
-    return past < (is_sparse ? SMALL_STEP / 16 : MAX(SMALL_STEP, 2 * timeline->longest_step));
+    if (!after)
+        return true;
+    bool next_was_overtaken =
+        stamp_step(dialect, next->stamp, record->stamp) < LONGEST_OVERTAKING &&
+        !timeline_bypasses(timeline, dialect, record, after);
+    return !next_was_overtaken && stamp_step(dialect, next->stamp, after->stamp) < LONGEST_STARTUP;
 }
 
 enum timing timeline_judge(const struct timeline *timeline, const struct dialect *dialect,

@@ -4,7 +4,8 @@
 
 #include "import/ctf/chain.h"
 
-#define SMALL_STEP (UINT64_C(1) << 28) /* a quarter of a second, in ns */
+#define LONGEST_OVERTAKING (UINT64_C(1) << 24) /* of a record, by those of an interrupt */
+#define SMALL_STEP (UINT64_C(1) << 28)         /* a quarter of a second, in ns */
 
 /* A zeroed timeline has seen nothing. */
 struct timeline {
@@ -29,6 +30,10 @@ enum timing {
 /* Judges the first record of a chain. */
 enum timing timeline_judge(const struct timeline *timeline, const struct dialect *dialect,
                            const struct chain *chain, bool after_damage);
+
+/* Whether `sequel` goes on from the latest stamp, as it could not if `record` came between. */
+bool timeline_bypasses(const struct timeline *timeline, const struct dialect *dialect,
+                       const struct record *record, const struct record *sequel);
 
 /* Gives the record's time in ticks. */
 uint64_t timeline_advance(struct timeline *timeline, const struct dialect *dialect,
