@@ -1,0 +1,59 @@
+/* The hooks that -finstrument-functions calls. */
+#include "recorder.h"
+
+struct anemo_function_window anemo_function_window;
+
+ANEMO_LOCAL __attribute__((noinline)) void pause_functions(bool paused)
+{
+    anemo_recorder.functions_paused = paused;
+    anemo_apply_classes();
+}
+
+void anemo_trace_functions(uintptr_t trigger, uintptr_t stopper)
+{
+    anemo_function_window = (struct anemo_function_window){trigger, stopper, 0};
+    pause_functions(trigger != 0);
+}
+
+ANEMO_LOCAL __attribute__((noinline)) void shed(void)
+{
+    anemo_lock_key key = anemo_port_lock();
+    struct anemo_ring *ring = anemo_this_ring();
+    ring->shed++;
+    ring->limit = 0;
+    anemo_port_unlock(key);
+}
+
+ANEMO_INLINE_ void emit(uint32_t kind, uintptr_t function)
+{
+    if (!anemo_recording(ANEMO_CLASS_FUNCTIONS))
+        return;
+    if (anemo_is_shedding(anemo_this_ring()))
+        shed();
+    else
+        anemo_emit_(kind, (uint32_t)function, (uint32_t)function);
+}
+
+void __cyg_profile_func_enter(void *function, void *call_site)
+{
+    struct anemo_function_window *window = &anemo_function_window;
+    (void)call_site;
+    if ((uintptr_t)function == window->stopper)
+        window->stoppers_open++;
+    if ((uintptr_t)function == window->trigger)
+        pause_functions(false);
+    emit(ANEMO_KIND_(function_enter), (uintptr_t)function);
+}
+
+void __cyg_profile_func_exit(void *function, void *call_site)
+{
+    struct anemo_function_window *window = &anemo_function_window;
+    (void)call_site;
+    emit(ANEMO_KIND_(function_exit), (uintptr_t)function);
+    if ((uintptr_t)function != window->stopper)
+        return;
+    if (window->stoppers_open)
+        window->stoppers_open--;
+    if (!window->stoppers_open)
+        pause_functions(true);
+}

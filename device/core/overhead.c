@@ -1,0 +1,27 @@
+/* Adds up the time that the recorder spends outside events. The next event states it. */
+#include "recorder.h"
+
+void anemo_recorder_enter(enum anemo_place place)
+{
+    anemo_lock_key key = anemo_port_lock();
+    struct anemo_ring *ring = anemo_this_ring();
+    if (ring->unstated_entries++ == 0) {
+        ring->entered_at = anemo_port_clock();
+        if (ANEMO_PLACES > 1)
+            ring->place = (uint8_t)place;
+    }
+    ring->limit = 0;
+    anemo_port_unlock(key);
+}
+
+void anemo_recorder_exit(void)
+{
+    anemo_lock_key key = anemo_port_lock();
+    struct anemo_ring *ring = anemo_this_ring();
+    if (!ring->unstated_entries)
+        anemo_emit_locked(ANEMO_KIND_(recorder_exit), 0, 0);
+    else if (--ring->unstated_entries == 0)
+        *anemo_current_overhead(ring) +=
+            anemo_port_clock() - ring->entered_at + anemo_recorder.edges;
+    anemo_port_unlock(key);
+}

@@ -1,0 +1,206 @@
+/* The recorder's state, and what its files and the ports share. */
+#ifndef ANEMO_RECORDER_H
+#define ANEMO_RECORDER_H
+
+#include <anemo/anemo.h>
+#include <anemo/descriptor.h>
+
+/* The recorder stays out of function tracing even if it is compiled with the flag. */
+#define ANEMO_LOCAL static ANEMO_UNTRACED
+
+#include <anemo_port.h> /* docs/porting.md */
+
+#ifndef ANEMO_CPUS
+#define ANEMO_CPUS 1
+#endif
+
+/* Bytes for each CPU. */
+#ifndef ANEMO_RING_BYTES
+#define ANEMO_RING_BYTES 4096
+#endif
+
+/* 40 bytes of each go to the header. */
+#ifndef ANEMO_PACKET_BYTES
+#define ANEMO_PACKET_BYTES 512
+#endif
+
+#ifdef ANEMO_IMAGE_START
+#define ANEMO_IMAGE_SIZE ((uintptr_t)ANEMO_IMAGE_END - (uintptr_t)ANEMO_IMAGE_START)
+#else
+#define ANEMO_IMAGE_START NULL
+#define ANEMO_IMAGE_END NULL
+#define ANEMO_IMAGE_SIZE 0U
+#endif
+
+/* How many of enum anemo_place the port uses. */
+#ifndef ANEMO_PLACES
+#define ANEMO_PLACES 1
+#endif
+
+#define ANEMO_PACKETS (ANEMO_RING_BYTES / ANEMO_PACKET_BYTES)
+
+#if ANEMO_PACKET_BYTES < 192 || ANEMO_PACKET_BYTES > ANEMO_MAX_PACKET_BYTES || \
+    ANEMO_PACKET_BYTES % 8
+#error "ANEMO_PACKET_BYTES must be a multiple of 8, from 192 to 4096"
+#endif
+#if ANEMO_PACKETS < 2 + (ANEMO_POLICY == ANEMO_POLICY_OVERWRITE) || ANEMO_PACKETS > 65535
+#error "The ring must hold 2 to 65535 packets (3 or more to overwrite): change ANEMO_RING_BYTES"
+#endif
+#if ANEMO_FLUSH_MS < 1 || ANEMO_FLUSH_MS > 1000
+#error "ANEMO_FLUSH_MS must be from 1 to 1000"
+#endif
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Anemo's recorder needs a little-endian target"
+#endif
+
+enum {
+    ANEMO_RECORD_HEADER = 4,
+    ANEMO_SHORT_RECORD = ANEMO_RECORD_HEADER + 8, /* the hot path always stores this much */
+    ANEMO_PREAMBLE = 40, /* covers a stamp and the notes that anemo_make_room() adds */
+    ANEMO_TEXT_ROOM = ANEMO_PACKET_BYTES - 120,
+    ANEMO_MAX_TEXT = ANEMO_TEXT_ROOM < 160 ? ANEMO_TEXT_ROOM : 160 /* with its NUL */
+};
+
+/* Bits of a scope's `off`. */
+enum {
+    ANEMO_OFF_BY_NAME = 1,
+    ANEMO_OFF_BY_CLASS = 2
+};
+
+/* Until a packet is sent, its CRC field links it into a list. */
+struct anemo_packet {
+    struct anemo_packet_header header;
+    uint8_t records[ANEMO_PACKET_BYTES - sizeof(struct anemo_packet_header)];
+};
+
+struct anemo_ring {
+    uint8_t *cursor;
+    uintptr_t limit;  /* the hot path writes below this; 0 sends the next event the slow way */
+    uint32_t stamped; /* the clock at the last full stamp */
+    uint32_t events;
+    uint8_t interrupt_depth, flags;
+    uint8_t unstated_entries, place; /* see anemo_recorder_enter() */
+    uint16_t sequence, free_count;
+    struct anemo_packet *open, *oldest, *newest, *free;
+    uint32_t dropped, shed, thread;
+    uint32_t overhead[ANEMO_PLACES]; /* ticks not yet stated, by enum anemo_place */
+    uint32_t entered_at;
+};
+
+struct anemo_recorder {
+    uint8_t status;
+    uint8_t description_step;
+    bool busy, functions_paused;
+    uint16_t sent;     /* bytes of `sending` that the transport has */
+    uint16_t edges;    /* ticks of a stay in the recorder that its two clock readings miss */
+    uint64_t time;     /* the latest reading of the clock, extended */
+    uint32_t clock_hz; /* 0 until the start */
+    uint32_t image_sum;
+    size_t (*write)(const void *bytes, size_t size);
+    struct anemo_packet *sending;
+    struct anemo_name *names, **undescribed;
+    uint32_t described_at, described_events;
+    struct anemo_costs {
+        uint16_t before, after;
+    } costs[ANEMO_COST_NONE];
+};
+
+extern struct anemo_recorder anemo_recorder;
+extern struct anemo_ring anemo_rings[ANEMO_CPUS];
+extern struct anemo_packet anemo_packets[ANEMO_CPUS][ANEMO_PACKETS];
+extern const struct anemo_descriptor anemo_descriptor;
+extern volatile uint32_t anemo_wanted_classes;
+extern volatile struct anemo_command anemo_request;
+
+struct anemo_word {
+    uint32_t value;
+} __attribute__((packed, may_alias));
+
+#define ANEMO_WORD_AT(bytes) (((struct anemo_word *)(bytes))->value)
+
+ANEMO_INLINE_ struct anemo_ring *anemo_this_ring(void)
+{
+    return &anemo_rings[ANEMO_CPUS > 1 ? anemo_port_cpu() : 0];
+}
+
+/* Half the range of a short stamp, so that the check may come a little before the stamp. */
+ANEMO_INLINE_ bool anemo_stamp_is_stale(const struct anemo_ring *ring, uint32_t now)
+{
+    return now - ring->stamped >= 1U << (ANEMO_STAMP_BITS - 1);
+}
+
+ANEMO_INLINE_ uint32_t *anemo_current_overhead(struct anemo_ring *ring)
+{
+    return &ring->overhead[ANEMO_PLACES > 1 ? ring->place : 0];
+}
+
+ANEMO_INLINE_ bool anemo_has_shed(const struct anemo_ring *ring)
+{
+    return ANEMO_BUILT_(ANEMO_CLASS_FUNCTIONS) && ring->shed;
+}
+
+/* Function events give way while the last quarter of the ring is all that is left. */
+ANEMO_INLINE_ bool anemo_is_shedding(const struct anemo_ring *ring)
+{
+    return ANEMO_POLICY == ANEMO_POLICY_DROP && ring->free_count <= (ANEMO_PACKETS - 2) / 4;
+}
+
+/* ring.c. The caller holds the lock. */
+ANEMO_UNTRACED void anemo_extend_clock(uint32_t now); /* into anemo_recorder.time */
+ANEMO_UNTRACED bool anemo_make_room(struct anemo_ring *ring, uint32_t now, size_t size);
+ANEMO_UNTRACED void anemo_close_packet(struct anemo_ring *ring);
+ANEMO_UNTRACED struct anemo_packet *anemo_pop_packet(struct anemo_packet **list);
+ANEMO_UNTRACED void anemo_free_packet(struct anemo_ring *ring, struct anemo_packet *packet);
+
+/* emit.c */
+#ifdef ANEMO_PORT_LOCK_NESTS
+#define anemo_emit_locked anemo_emit_
+#else
+ANEMO_UNTRACED void anemo_emit_locked(uint32_t kind, uint32_t first, uint32_t second);
+#endif
+
+/* Records any fields and an optional text. Returns how much of the text had room. */
+#define ANEMO_EMIT_LONG(event, fields, text) anemo_emit_long(ANEMO_KIND_(event), fields, text)
+ANEMO_UNTRACED size_t anemo_emit_long(uint32_t kind, const void *fields, const char *text);
+
+/* overhead.c. Time between these two is the recorder's. They write nothing unless an event comes
+ * in between, so the drain cannot feed itself. */
+ANEMO_UNTRACED void anemo_recorder_enter(enum anemo_place place);
+ANEMO_UNTRACED void anemo_recorder_exit(void);
+
+/* names.c */
+ANEMO_UNTRACED void anemo_register(struct anemo_name *name);
+ANEMO_UNTRACED void anemo_update_scope(struct anemo_name *scope);
+
+/* describe.c */
+ANEMO_UNTRACED void anemo_emit_info(void);
+ANEMO_UNTRACED bool anemo_describe_next(void); /* false when all has been said */
+
+/* control.c: brings the recorded classes in line with the wanted ones. */
+ANEMO_UNTRACED void anemo_apply_classes(void);
+
+/* drain.c. anemo_service() is a poll that leaves the accounting of its time to the caller. */
+ANEMO_UNTRACED bool anemo_service(bool flush);
+ANEMO_UNTRACED bool anemo_send_some(void);
+ANEMO_UNTRACED uint32_t anemo_crc(uint32_t crc, const void *bytes, size_t size);
+
+/* text.c: sends part of a packet as text, and returns whether the transport took any. */
+ANEMO_UNTRACED bool anemo_send_text(const struct anemo_packet *packet, bool first, bool *finished);
+
+/* calibrate.c: leaves the rings in disorder. */
+ANEMO_UNTRACED void anemo_calibrate(void (*raise_interrupt)(void));
+
+/* command.c */
+ANEMO_UNTRACED void anemo_take_request(void);
+ANEMO_UNTRACED bool anemo_execute(uint32_t command, uint32_t key, uint32_t value);
+
+/* functions.c */
+extern struct anemo_function_window {
+    uintptr_t trigger, stopper;
+    uint32_t stoppers_open;
+} anemo_function_window;
+
+ANEMO_UNTRACED void __cyg_profile_func_enter(void *function, void *call_site);
+ANEMO_UNTRACED void __cyg_profile_func_exit(void *function, void *call_site);
+
+#endif

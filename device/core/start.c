@@ -1,0 +1,97 @@
+#include "recorder.h"
+
+enum {
+    CLOCK_PATIENCE = 100000, /* readings: a 32 kHz clock ticks within them on any microcontroller */
+    IMAGE_SAMPLES = 1024
+};
+
+struct anemo_recorder anemo_recorder;
+
+const struct anemo_descriptor anemo_descriptor = {
+    .layout =
+        {
+            .version = ANEMO_FORMAT_VERSION,
+            .pointer_bytes = sizeof(void *),
+            .cpus = ANEMO_CPUS,
+            .policy = ANEMO_POLICY,
+            .packet_bytes = ANEMO_PACKET_BYTES,
+            .packets = ANEMO_PACKETS,
+            .costs = offsetof(struct anemo_recorder, costs),
+            .names = offsetof(struct anemo_recorder, names),
+            .status = offsetof(struct anemo_recorder, status),
+            .image_sum = offsetof(struct anemo_recorder, image_sum),
+            .ring_bytes = sizeof(struct anemo_ring),
+            .cursor = offsetof(struct anemo_ring, cursor),
+            .open = offsetof(struct anemo_ring, open),
+            .dropped = offsetof(struct anemo_ring, dropped),
+            .model_facts = offsetof(struct anemo_model, facts),
+        },
+    .addresses =
+        {
+            [ANEMO_AT_RECORDER] = &anemo_recorder,
+            [ANEMO_AT_RINGS] = anemo_rings,
+            [ANEMO_AT_PACKETS] = anemo_packets,
+            [ANEMO_AT_CLASSES] = &anemo_classes_,
+            [ANEMO_AT_WANTED_CLASSES] = &anemo_wanted_classes,
+#if ANEMO_COMMANDS
+            [ANEMO_AT_REQUEST] = &anemo_request,
+#endif
+            [ANEMO_AT_IMAGE_START] = ANEMO_IMAGE_START,
+            [ANEMO_AT_IMAGE_END] = ANEMO_IMAGE_END,
+        },
+};
+
+ANEMO_LOCAL bool clock_runs(void)
+{
+    uint32_t first = anemo_port_clock();
+    for (uint32_t reading = 0; reading < CLOCK_PATIENCE; reading++) {
+        if (anemo_port_clock() != first)
+            return true;
+    }
+    return false;
+}
+
+ANEMO_LOCAL uint32_t sum_image(void)
+{
+    const volatile uint8_t *image = (const volatile void *)ANEMO_IMAGE_START;
+    size_t size = ANEMO_IMAGE_SIZE;
+    uint32_t sum = 0;
+    for (size_t at = 0; at < size; at += size / IMAGE_SAMPLES + 1) {
+        uint8_t byte = image[at];
+        sum = anemo_crc(sum, &byte, 1);
+    }
+    return sum;
+}
+
+ANEMO_LOCAL void empty_rings(void)
+{
+    for (size_t cpu = 0; cpu < ANEMO_CPUS; cpu++) {
+        struct anemo_ring *ring = &anemo_rings[cpu];
+        *ring = (struct anemo_ring){.thread = anemo_port_thread(cpu)};
+        for (size_t index = ANEMO_PACKETS; index--;)
+            anemo_free_packet(ring, &anemo_packets[cpu][index]);
+    }
+}
+
+bool anemo_start(const struct anemo_setup *setup)
+{
+    struct anemo_recorder *recorder = &anemo_recorder;
+    __asm__ volatile("" : : "r"(&anemo_descriptor)); /* or the linker would discard it */
+    anemo_port_start();
+    recorder->image_sum = sum_image();
+    bool running = clock_runs() && setup->clock_hz;
+    if (running) {
+        anemo_classes_ = ANEMO_CLASSES;
+        anemo_calibrate(setup->raise_interrupt);
+        anemo_classes_ = 0;
+    } else {
+        recorder->status |= ANEMO_STATUS_DEAD_CLOCK;
+    }
+    anemo_lock_key key = anemo_port_lock();
+    empty_rings();
+    recorder->write = setup->write;
+    recorder->clock_hz = setup->clock_hz ? setup->clock_hz : 1;
+    anemo_port_unlock(key);
+    anemo_apply_classes();
+    return running;
+}

@@ -1,0 +1,180 @@
+/* The recorder's API, for C99 and C++ with GCC or Clang; docs/recorder.md is its guide.
+ *
+ * Every event may be recorded from a thread or an interrupt. A name must stay valid for as long as
+ * the firmware runs, as a string literal does; other text is copied at once. */
+#ifndef ANEMO_ANEMO_H
+#define ANEMO_ANEMO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <anemo/config.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Keeps a function out of function tracing. */
+#define ANEMO_UNTRACED __attribute__((no_instrument_function))
+
+/* Something with a name: a scope, a counter, a thread. Its members belong to the recorder. */
+struct anemo_name {
+    struct anemo_name *next;
+    const char *text;
+    uint32_t key;
+    uint8_t kind;
+    uint8_t off;
+    uint8_t short_key;
+};
+
+#include <anemo/detail.h>
+
+/* Starting and draining */
+
+struct anemo_setup {
+    uint32_t clock_hz;
+
+    /* Takes as many of the bytes as it can without waiting, and returns how many. The rest stay
+     * where they are and are offered again, so it may start a DMA transfer and return 0 until that
+     * is done. NULL leaves the packets in the ring, for a debugger. */
+    size_t (*write)(const void *bytes, size_t size);
+
+    /* Optional: raises an interrupt whose handler holds the two hooks and nothing else, so that
+     * the time to enter and leave an interrupt can be measured. */
+    void (*raise_interrupt)(void);
+};
+
+/* Measures the recorder's costs and starts it; earlier events are ignored. Call it once. Returns
+ * false if the clock does not run, which the stream then says too. */
+ANEMO_CALL_(bool, anemo_start, (const struct anemo_setup *setup), (void)setup; return true;)
+
+/* Hands waiting packets to the transport, and returns whether some still wait. Call it from the
+ * idle loop, and at least every half wrap of the clock. Its time is taken out of the figures. */
+ANEMO_CALL_(bool, anemo_poll, (void), return false;)
+
+/* Sends everything recorded so far, waiting for the transport as long as that takes. */
+ANEMO_CALL_(void, anemo_flush, (void), )
+
+/* Gives the recorder a byte from the host, and returns whether it belongs to a command. Needs
+ * ANEMO_COMMANDS. */
+ANEMO_CALL_(bool, anemo_receive, (uint8_t byte), (void)byte; return false;)
+
+/* Control */
+
+/* Switches a set of `enum anemo_class` bits on or off. */
+ANEMO_CALL_(void, anemo_enable, (uint32_t classes, bool on), (void)classes; (void)on;)
+
+/* Stops all recording, or resumes it, so that a flight recorder keeps what led up to now. */
+ANEMO_CALL_(void, anemo_freeze, (bool frozen), (void)frozen;)
+
+/* Records a fatal error, and freezes. */
+ANEMO_CALL_(void, anemo_fatal, (uint32_t reason), (void)reason;)
+
+/* Records instrumented functions only from each entry to `trigger` until `stopper` returns. With
+ * no trigger they are recorded at once, and with no stopper for ever. */
+#define ANEMO_TRACE_FUNCTIONS(trigger, stopper) \
+    anemo_trace_functions((uintptr_t)(trigger), (uintptr_t)(stopper))
+ANEMO_CALL_(void, anemo_trace_functions, (uintptr_t trigger, uintptr_t stopper), (void)trigger;
+            (void)stopper;)
+
+/* Scopes */
+
+/* Times the rest of the enclosing block, however the block is left. */
+#define ANEMO_SCOPE(name) ANEMO_SCOPE_(name, ANEMO_UNIQUE_(anemo_scope_))
+
+/* A scope as a variable, for the three forms below. */
+#define ANEMO_SCOPE_DEFINE(variable, name) ANEMO_DEFINE_(variable, name, ANEMO_NAME_SCOPE)
+#define ANEMO_SCOPE_OF(variable) ANEMO_GUARD_(&(variable))
+
+ANEMO_INLINE_ void anemo_scope_begin(struct anemo_name *scope)
+{
+    if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && !scope->off)
+        anemo_scope_begin_(scope);
+}
+
+ANEMO_INLINE_ void anemo_scope_end(struct anemo_name *scope)
+{
+    if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && !scope->off)
+        anemo_scope_end_(scope);
+}
+
+ANEMO_CALL_(void, anemo_scope_enable, (struct anemo_name * scope, bool on), (void)scope; (void)on;)
+
+/* The same by name, for scopes that have run at least once. Returns whether there was one. */
+ANEMO_CALL_(bool, anemo_scope_enable_named, (const char *name, bool on), (void)name; (void)on;
+            return false;)
+
+/* Instants, counters and text */
+
+#define ANEMO_MARK(name, value) ANEMO_VALUE_(mark, ANEMO_NAME_MARK, name, (uint32_t)(value))
+#define ANEMO_COUNTER(name, value) \
+    ANEMO_VALUE_(counter, ANEMO_NAME_COUNTER, name, (uint32_t)(int32_t)(value))
+#define ANEMO_COUNTER_REAL(name, value) \
+    ANEMO_VALUE_(counter_real, ANEMO_NAME_COUNTER, name, anemo_float_bits_((float)(value)))
+
+/* An instant whose name is copied each time, so that it can be made at run time. */
+ANEMO_INLINE_ void anemo_event(const char *name, uint32_t arg0, uint32_t arg1)
+{
+    if (anemo_recording(ANEMO_CLASS_VALUES))
+        anemo_event_(name, arg0, arg1);
+}
+
+ANEMO_INLINE_ void anemo_log(const char *text)
+{
+    if (anemo_recording(ANEMO_CLASS_LOG))
+        anemo_text_(ANEMO_ID_log, text);
+}
+
+/* Interrupts and threads */
+
+ANEMO_INLINE_ void anemo_interrupt_enter(int number)
+{
+    if (anemo_recording(ANEMO_CLASS_INTERRUPTS))
+        anemo_interrupt_enter_(number);
+}
+
+ANEMO_INLINE_ void anemo_interrupt_exit(void)
+{
+    if (anemo_recording(ANEMO_CLASS_INTERRUPTS))
+        anemo_interrupt_exit_();
+}
+
+/* `thread` runs from now on. Any number that is unique to it will do; the first thread is 0. */
+ANEMO_INLINE_ void anemo_thread_switch(uintptr_t thread, enum anemo_switch_reason reason)
+{
+    if (anemo_recording(ANEMO_CLASS_THREADS))
+        anemo_thread_switch_((uint32_t)thread, reason);
+}
+
+ANEMO_INLINE_ void anemo_thread_ready(uintptr_t thread)
+{
+    if (anemo_recording(ANEMO_CLASS_THREADS))
+        ANEMO_EMIT_(thread_ready, (uint32_t)thread, 0);
+}
+
+ANEMO_INLINE_ void anemo_thread_priority(uintptr_t thread, int priority)
+{
+    if (anemo_recording(ANEMO_CLASS_THREADS))
+        ANEMO_EMIT_(thread_priority, (uint32_t)thread, (uint32_t)priority);
+}
+
+/* Names a thread, an interrupt or a kernel object. `storage` starts zeroed, stays valid from now
+ * on, and may be used again for a new name. */
+ANEMO_CALL_(void, anemo_set_name,
+            (struct anemo_name * storage, enum anemo_name_kind kind, uintptr_t id,
+             const char *name),
+            (void)storage;
+            (void)kind; (void)id; (void)name;)
+
+/* The same with storage of their own, so each use in the source names one thing. */
+#define ANEMO_THREAD_NAME(thread, name) ANEMO_SET_NAME_(ANEMO_NAME_THREAD, thread, name)
+#define ANEMO_INTERRUPT_NAME(number, name) ANEMO_SET_NAME_(ANEMO_NAME_INTERRUPT, number, name)
+
+#ifdef __cplusplus
+}
+#endif
+
+#include <anemo/inference.h>
+
+#endif

@@ -1,0 +1,42 @@
+/* Build-time settings. Give them with -D, or in a header named by ANEMO_CONFIG_FILE, and give the
+ * same ones to every file that includes <anemo/anemo.h>. */
+#ifndef ANEMO_CONFIG_H
+#define ANEMO_CONFIG_H
+
+#include <anemo/events.h>
+
+#ifdef ANEMO_CONFIG_FILE
+#include ANEMO_CONFIG_FILE
+#endif
+
+/* 0 makes every call and macro of the API vanish. The recorder's sources are then not needed. */
+#ifndef ANEMO_ENABLED
+#define ANEMO_ENABLED 1
+#endif
+
+/* The classes that are compiled in. They start switched on. */
+#ifndef ANEMO_CLASSES
+#define ANEMO_CLASSES ANEMO_CLASS_ALL
+#endif
+
+/* One of ANEMO_POLICY_DROP, ANEMO_POLICY_OVERWRITE and ANEMO_POLICY_BLOCK. */
+#ifndef ANEMO_POLICY
+#define ANEMO_POLICY ANEMO_POLICY_DROP
+#endif
+
+/* 1 sends lines of text in place of packets. They take about ten times the bytes. */
+#ifndef ANEMO_TEXT
+#define ANEMO_TEXT 0
+#endif
+
+/* 1 accepts commands, from anemo_receive() and from a debugger. */
+#ifndef ANEMO_COMMANDS
+#define ANEMO_COMMANDS 0
+#endif
+
+/* Milliseconds that a part-filled packet waits on an idle link, from 1 to 1000. */
+#ifndef ANEMO_FLUSH_MS
+#define ANEMO_FLUSH_MS 50
+#endif
+
+#endif

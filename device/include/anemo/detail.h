@@ -1,0 +1,97 @@
+/* What the API's macros and inline functions are made of. Names that end in _ may change. */
+#ifndef ANEMO_DETAIL_H
+#define ANEMO_DETAIL_H
+
+#define ANEMO_INLINE_ static inline __attribute__((always_inline, no_instrument_function))
+#define ANEMO_BUILT_(classes) (ANEMO_ENABLED && ((ANEMO_CLASSES) & (classes)))
+
+#define ANEMO_JOIN_(a, b) a##b
+#define ANEMO_EXPAND_JOIN_(a, b) ANEMO_JOIN_(a, b)
+#define ANEMO_UNIQUE_(prefix) ANEMO_EXPAND_JOIN_(prefix, __COUNTER__)
+
+/* clang-format off */
+#define ANEMO_NAME_INIT_(name, kind) {NULL, (name), 0, (kind), 0, 0}
+/* clang-format on */
+#define ANEMO_DEFINE_(variable, name, kind) \
+    struct anemo_name variable = ANEMO_NAME_INIT_(name, kind)
+
+/* ANEMO_CALL_ declares a function; its last argument is the body that stands in when the recorder
+ * is switched off. */
+#if ANEMO_ENABLED
+#define ANEMO_CALL_(type, name, parameters, body) ANEMO_UNTRACED type name parameters;
+#define ANEMO_GUARD_(scope)                        \
+    struct anemo_name *ANEMO_UNIQUE_(anemo_guard_) \
+        __attribute__((cleanup(anemo_guard_end_), unused)) = anemo_guard_begin_(scope)
+#define ANEMO_SCOPE_(name, variable)                        \
+    static ANEMO_DEFINE_(variable, name, ANEMO_NAME_SCOPE); \
+    ANEMO_GUARD_(&(variable))
+#define ANEMO_VALUE_(event, kind, name, bits)                     \
+    do {                                                          \
+        static ANEMO_DEFINE_(anemo_name_, name, kind);            \
+        if (anemo_recording(ANEMO_CLASS_VALUES))                  \
+            anemo_value_(ANEMO_KIND_(event), bits, &anemo_name_); \
+    } while (0)
+#define ANEMO_SET_NAME_(kind, id, name)                            \
+    do {                                                           \
+        static struct anemo_name anemo_name_;                      \
+        anemo_set_name(&anemo_name_, kind, (uintptr_t)(id), name); \
+    } while (0)
+#else
+#define ANEMO_CALL_(type, name, parameters, body) \
+    ANEMO_INLINE_ type name parameters            \
+    {                                             \
+        body                                      \
+    }
+#define ANEMO_GUARD_(scope) (void)sizeof(scope)
+#define ANEMO_SCOPE_(name, variable) (void)sizeof(name)
+#define ANEMO_VALUE_(event, kind, name, bits) (void)sizeof(bits)
+#define ANEMO_SET_NAME_(kind, id, name) (void)sizeof(id)
+#endif
+
+/* A record's id and its whole size, as one constant. */
+#define ANEMO_KIND_(event) ((uint32_t)ANEMO_ID_##event | (4U + ANEMO_PAYLOAD_##event) << 8)
+
+/* Records an event whose fields are the first bytes of two words. */
+#define ANEMO_EMIT_(event, first, second) anemo_emit_(ANEMO_KIND_(event), first, second)
+
+extern volatile uint32_t anemo_classes_;
+
+ANEMO_UNTRACED void anemo_emit_(uint32_t kind, uint32_t first, uint32_t second);
+ANEMO_UNTRACED void anemo_scope_begin_(struct anemo_name *scope);
+ANEMO_UNTRACED void anemo_scope_end_(struct anemo_name *scope);
+ANEMO_UNTRACED void anemo_value_(uint32_t kind, uint32_t bits, struct anemo_name *name);
+ANEMO_UNTRACED void anemo_event_(const char *name, uint32_t arg0, uint32_t arg1);
+ANEMO_UNTRACED void anemo_text_(uint32_t id, const char *text);
+ANEMO_UNTRACED void anemo_interrupt_enter_(int number);
+ANEMO_UNTRACED void anemo_interrupt_exit_(void);
+ANEMO_UNTRACED void anemo_thread_switch_(uint32_t thread, uint32_t reason);
+
+/* Whether any of these classes is being recorded now. */
+ANEMO_INLINE_ bool anemo_recording(uint32_t classes)
+{
+    return ANEMO_BUILT_(classes) && (anemo_classes_ & classes);
+}
+
+/* A block ends its scope if it began it, even if the scope is switched off in between. */
+ANEMO_INLINE_ struct anemo_name *anemo_guard_begin_(struct anemo_name *scope)
+{
+    if (!ANEMO_BUILT_(ANEMO_CLASS_SCOPES) || scope->off)
+        return NULL;
+    anemo_scope_begin_(scope);
+    return scope;
+}
+
+ANEMO_INLINE_ void anemo_guard_end_(struct anemo_name *const *scope)
+{
+    if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && *scope)
+        anemo_scope_end_(*scope);
+}
+
+ANEMO_INLINE_ uint32_t anemo_float_bits_(float value)
+{
+    uint32_t bits;
+    __builtin_memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+#endif

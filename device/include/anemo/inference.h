@@ -1,0 +1,80 @@
+/* Inferences and layers, for any runtime. <anemo/anemo.h> includes this. */
+#ifndef ANEMO_INFERENCE_H
+#define ANEMO_INFERENCE_H
+
+#include <anemo/anemo.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What is known of a model, with 0 for the rest. This is the layout of the `model` record. */
+struct anemo_model_facts {
+    uint64_t address;     /* of the model's bytes */
+    uint32_t fingerprint; /* of its structure; lets the host find it in the ELF */
+    uint32_t arena_size, arena_persistent, arena_scratch, arena_minimum;
+    uint16_t key_;
+    uint8_t runtime; /* enum anemo_runtime */
+};
+
+/* Stays valid for as long as the firmware runs. */
+struct anemo_model {
+    struct anemo_name name;
+    struct anemo_model_facts facts;
+};
+
+#define ANEMO_MODEL_DEFINE(variable, name)                                   \
+    struct anemo_model variable = {ANEMO_NAME_INIT_(name, ANEMO_NAME_MODEL), \
+                                   {0, 0, 0, 0, 0, 0, 0, 0}}
+
+/* A type of layer, such as "CONV_2D". */
+#define ANEMO_OPERATOR_DEFINE(variable, name) ANEMO_DEFINE_(variable, name, ANEMO_NAME_OPERATOR)
+
+/* Sends names and facts again. Call it after changing the facts of a model that has run. */
+ANEMO_CALL_(void, anemo_describe, (void), )
+
+ANEMO_UNTRACED void anemo_inference_(uint32_t kind, struct anemo_model *model);
+ANEMO_UNTRACED void anemo_layer_begin_(struct anemo_model *model, uint32_t subgraph, uint32_t index,
+                                       struct anemo_name *op);
+ANEMO_UNTRACED void anemo_layer_begin_named_(struct anemo_model *model, uint32_t subgraph,
+                                             uint32_t index, const char *op);
+
+ANEMO_INLINE_ void anemo_inference_begin(struct anemo_model *model)
+{
+    if (anemo_recording(ANEMO_CLASS_INFERENCES))
+        anemo_inference_(ANEMO_KIND_(inference_begin), model);
+}
+
+ANEMO_INLINE_ void anemo_inference_end(struct anemo_model *model)
+{
+    if (anemo_recording(ANEMO_CLASS_INFERENCES))
+        anemo_inference_(ANEMO_KIND_(inference_end), model);
+}
+
+/* Layers nest, as the operators of a subgraph do inside the one that calls it. */
+ANEMO_INLINE_ void anemo_layer_begin(struct anemo_model *model, uint16_t subgraph, uint16_t index,
+                                     struct anemo_name *op)
+{
+    if (anemo_recording(ANEMO_CLASS_LAYERS))
+        anemo_layer_begin_(model, subgraph, index, op);
+}
+
+/* The same with the operator's name copied each time, which costs more time and bytes. */
+ANEMO_INLINE_ void anemo_layer_begin_named(struct anemo_model *model, uint16_t subgraph,
+                                           uint32_t index, const char *op)
+{
+    if (anemo_recording(ANEMO_CLASS_LAYERS))
+        anemo_layer_begin_named_(model, subgraph, index, op);
+}
+
+ANEMO_INLINE_ void anemo_layer_end(void)
+{
+    if (anemo_recording(ANEMO_CLASS_LAYERS))
+        ANEMO_EMIT_(layer_end, 0, 0);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
