@@ -88,7 +88,8 @@ ANEMO_LOCAL bool open_packet(struct anemo_ring *ring, uint32_t now)
     header->dropped = ring->dropped;
     header->thread = ring->thread;
     if (ring->flags) { /* the gap covers the recorder's time too */
-        ring->overhead[0] = ring->overhead[ANEMO_PLACES - 1] = 0;
+        for (unsigned place = 0; place < ANEMO_PLACES; place++)
+            ring->overhead[place] = 0;
         ring->entered_at = now;
     }
     ring->flags = 0;

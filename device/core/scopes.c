@@ -14,9 +14,9 @@ ANEMO_INLINE_ void emit(uint32_t kind, struct anemo_name *scope)
 {
     uint32_t key = scope->short_key;
     if (key)
-        anemo_emit_(kind, key, (uint32_t)(uintptr_t)scope); /* ignored, and costs no instruction */
-    ;
-    else emit_unusual(kind, scope);
+        anemo_emit_(kind, key, key);
+    else
+        emit_unusual(kind, scope);
 }
 
 void anemo_scope_begin_(struct anemo_name *scope)
