@@ -45,6 +45,10 @@ static bool pass_on(struct import *import, const uint8_t *bytes, size_t size, st
 
 static bool try_formats(struct import *import, bool last_chance, struct error *error)
 {
+    /* Each probe reads all of the head, so a slow link must not bring one for every byte. */
+    if (!last_chance && import->head.count < import->probed + import->probed / 64)
+        return true;
+    import->probed = import->head.count;
     import->format = probe(import, last_chance);
     if (import->format)
         return pass_on(import, import->head.items, import->head.count, error);
@@ -73,8 +77,9 @@ bool import_feed(struct import *import, const uint8_t *bytes, size_t size, struc
     return !import->format || pass_on(import, bytes, size, error);
 }
 
-static void warn_of_losses(struct trace *trace)
+static void warn_of_losses(const struct import *import)
 {
+    struct trace *trace = import->trace;
     uint64_t dropped = 0;
     VEC_EACH (gap, &trace->gaps)
         dropped += gap->cause == GAP_DROPPED || gap->cause == GAP_FUNCTIONS ? gap->events : 0;
@@ -87,7 +92,8 @@ static void warn_of_losses(struct trace *trace)
         trace_warn(trace,
                    "the capture lacks %s: overwritten, sent before it began, or lost on the link",
                    units_counted(trace->lost_events - dropped, "event").text);
-    if (trace->damaged_bytes)
+    /* The reader of a stream with no framing has more to say, and has said it. */
+    if (trace->damaged_bytes && import->format != &import_zephyr_ctf)
         trace_warn(
             trace,
             "skipped %s; unless a reset or the end of the capture cut them off, check the link",
@@ -104,7 +110,7 @@ bool import_finish(struct import *import, struct error *error)
     if (!import->reader || !import->format->finish(import->reader, error))
         return false;
     trace_finish(import->trace);
-    warn_of_losses(import->trace);
+    warn_of_losses(import);
     if (!trace_is_sound(import, error))
         return false;
     if (!import->trace->events)

@@ -10,6 +10,7 @@ struct import {
     const struct import_format *format; /* NULL until it is known; set it to skip the probe */
     void *reader;
     VEC(uint8_t) head; /* what has come while the format is unknown */
+    size_t probed;     /* how much of it the formats have seen */
 };
 
 /* Start from (struct import){.trace = ..., .options = ...}; both must outlive the import.

@@ -100,6 +100,26 @@ static void write_meaning_of_cpu(struct report *report)
                  "cpu leaves out preemption and interrupts, but not the tracer's cost\n");
 }
 
+static bool shows_bare_addresses(const struct report *report)
+{
+    const struct trace *trace = report->trace;
+    for (size_t i = 0; i < trace->sites.count; i++) {
+        const struct site_key *key = &trace->sites.items[i].key;
+        bool by_address = (key->kind == SITE_FUNCTION && !key->name) || key->kind == SITE_KERNEL;
+        if (by_address && key->address && !trace_find_symbol(trace, key->address))
+            return true;
+    }
+    return false;
+}
+
+static void write_hint(struct report *report)
+{
+    if (report->trace->memory_map.folders.rows.count || !shows_bare_addresses(report))
+        return;
+    write_label(report, "Names");
+    out_text(report->out, "the firmware's ELF (--elf or --build-dir) would name the addresses\n");
+}
+
 static void write_filter(struct report *report)
 {
     const struct trace *trace = report->trace;
@@ -171,6 +191,7 @@ static void write_text(struct report *report)
     write_identity(report);
     write_losses(report);
     write_meaning_of_cpu(report);
+    write_hint(report);
     write_filter(report);
     write_boots(report);
     write_gaps(report);

@@ -3,14 +3,16 @@
 
 /* A scope is a stretch of time, and is judged by how long it takes. The others are pieces of code,
  * and are judged by what they run. */
-static const struct {
-    const char *heading, *title;
+static const struct span_table {
     enum site_kind kind;
+    const char *heading, *title, *note;
+    size_t rows;
 } tables[] = {
-    {"Interrupts", "interrupt", SITE_INTERRUPT},
-    {"Scopes", "scope", SITE_SCOPE},
-    {"Functions", "function", SITE_FUNCTION},
-    {"Kernel spans", "span", SITE_KERNEL},
+    {SITE_INTERRUPT, "Interrupts", "interrupt", "min to max: cpu time of each", USUAL_ROWS},
+    {SITE_SCOPE, "Scopes", "scope", "min to max: wall time of each", USUAL_ROWS},
+    {SITE_FUNCTION, "Functions", "function", "share: self time; min to max: cpu time of each",
+     USUAL_ROWS},
+    {SITE_KERNEL, "Kernel spans", "span", "min to max: cpu time of each", USUAL_ROWS / 2},
 };
 
 void table_span_figures(struct table *table, const struct site_figures *row, double share,
@@ -29,10 +31,10 @@ void table_span_figures(struct table *table, const struct site_figures *row, dou
     table_distribution(table, each);
 }
 
-static void write_table(struct report *report, const char *heading, const char *title,
-                        enum site_kind kind)
+static void write_table(struct report *report, const struct span_table *which)
 {
-    const struct column columns[] = {{title, COLUMN_NAME, 0}, SPAN_COLUMNS, {0}};
+    enum site_kind kind = which->kind;
+    const struct column columns[] = {{which->title, COLUMN_NAME, 0}, SPAN_COLUMNS, {0}};
     const struct site_figures *rows = report->analysis->sites.rows.items;
     bool by_wall = kind == SITE_SCOPE;
     struct ranking sites = {0};
@@ -41,24 +43,21 @@ static void write_table(struct report *report, const char *heading, const char *
             ranking_add(report, &sites, i, kind == SITE_FUNCTION ? rows[i].self : rows[i].cpu);
     }
     struct table table = {.report = report, .columns = columns};
-    table_cut(&table, &sites, USUAL_ROWS);
+    table_cut(&table, &sites, which->rows);
     VEC_EACH (rank, &sites.rows) {
         const struct site_figures *row = &rows[rank->index];
         table_name(&table, trace_site_name, rank->index);
         table_span_figures(&table, row, share_of(rank->weight, report_capacity(report)),
                            by_wall ? &row->each_wall : &row->each_cpu);
     }
-    table_end(&table, heading,
-              kind == SITE_FUNCTION ? "share: self time; min to max: cpu time of each"
-              : by_wall             ? "min to max: wall time of each"
-                                    : "min to max: cpu time of each");
+    table_end(&table, which->heading, which->note);
     VEC_FREE(&sites.rows);
 }
 
 static void write_text(struct report *report)
 {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        write_table(report, tables[i].heading, tables[i].title, tables[i].kind);
+        write_table(report, &tables[i]);
 }
 
 void json_span_figures(struct json *json, const struct site_figures *row)

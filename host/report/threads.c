@@ -56,7 +56,10 @@ static void add_thread(struct table *table, const struct rank *rank)
     table_share(table, share_of(rank->weight, report_capacity(report)));
     if (report->trace->has_scheduler) {
         table_count(table, row->switches);
-        table_text(table, thread->is_idle ? "" : units_count(row->preemptions).text);
+        /* Some tracers do not say why a thread stopped. */
+        bool known =
+            row->preemptions || row->in_state[THREAD_UNKNOWN] <= row->in_state[THREAD_READY];
+        table_text(table, known && !thread->is_idle ? units_count(row->preemptions).text : "");
     } else {
         table_blanks(table, 2);
     }

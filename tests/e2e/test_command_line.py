@@ -2,9 +2,11 @@
 
 import json
 import os
+import struct
 import subprocess
 
 import pytest
+
 from support import ANEMO, anemo, report
 from timeline import Timeline
 
@@ -90,6 +92,29 @@ def test_folders(trace, tmp_path):
     assert "several files" in refusal("report", tmp_path)
     (tmp_path / "empty").mkdir()
     assert "holds no trace" in refusal("report", tmp_path / "empty")
+
+
+TSDL = """/* CTF 1.8 */
+typealias integer { size = 8; } := u8;
+typealias integer { size = 32; } := u32;
+trace { major = 1; minor = 8; byte_order = le; };
+stream { event.header := struct { u32 timestamp; u8 id; }; };
+event { name = thread_switched_in; id = 0x42; fields := struct { u32 thread_id; }; };
+"""
+
+
+@pytest.mark.parametrize(
+    "place", ["metadata", "build/ctf_metadata", "zephyr/subsys/tracing/ctf/tsdl/metadata"]
+)
+def test_where_metadata_is_found(tmp_path, place):
+    stream, build = tmp_path / "stream", tmp_path / "build"
+    stream.write_bytes(b"".join(struct.pack("<IBI", 1000 * i, 0x42, 1 + i % 2) for i in range(50)))
+    build.mkdir()
+    (build / "CMakeCache.txt").write_text(f"# cache\nZEPHYR_BASE:PATH={tmp_path}/zephyr\n")
+    assert "--metadata" in refusal("report", stream, "--build-dir", build)
+    (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / place).write_text(TSDL)
+    assert report(stream, "--build-dir", build)["events"] == 50
 
 
 def test_standard_input(trace):

@@ -1,6 +1,7 @@
 """Blocking, priority inversions, stacks, heaps and sensors in the report."""
 
 import pytest
+
 from support import anemo, named, report
 from timeline import (
     ASLEEP,
@@ -24,7 +25,8 @@ def contest(lock, priorities=(9, 5, 1), holder_leaves=PREEMPTED, giver=LOW, gap=
     """high waits from 200 to 1000 for what low took; middle runs from 300 to 800."""
     take, give = lock
     line = Timeline(LOW)
-    for thread, name, priority in zip((LOW, MIDDLE, HIGH), ("low", "middle", "high"), priorities):
+    names = {LOW: "low", MIDDLE: "middle", HIGH: "high"}
+    for (thread, name), priority in zip(names.items(), priorities, strict=True):
         line.name("thread", thread, name)
         line.at(0, "thread_priority", thread, priority)
     line.name("object", BUS, "bus")
