@@ -178,8 +178,8 @@ static void gap(struct trace *trace, const struct trace_event *event)
         trace->builder->cores[event->cpu].last = added.end;
     }
     struct trace_gap *last = trace->gaps.count ? VEC_LAST(&trace->gaps) : NULL;
-    if (trace->gaps.count && last->cause == added.cause && last->cpu == added.cpu && last->end == added.start &&
-        last->start >= VEC_LAST(&trace->boots)->start) {
+    if (trace->gaps.count && last->cause == added.cause && last->cpu == added.cpu &&
+        last->end == added.start && last->start >= VEC_LAST(&trace->boots)->start) {
         last->end = added.end;
         last->events += added.events;
     } else if (VEC_PUSH(&trace->gaps)) {
