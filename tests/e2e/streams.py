@@ -79,7 +79,7 @@ def babeltrace(folder, *options):
 
 
 def babeltrace_records(folder):
-    """In the form of dump(stream, "records")."""
+    """As the rows of dump(stream, "records")."""
     records = []
     in_ticks = babeltrace(folder, "--clock-cycles").stdout.splitlines()
     in_seconds = babeltrace(folder, "--clock-seconds").stdout.splitlines()
@@ -92,5 +92,5 @@ def babeltrace_records(folder):
             if value.startswith('"'):
                 value = re.sub(r"\\(.)", r"\1", value[1:-1])
             row.append(f"{key}={int(value, 16) if value.startswith('0x') else value}")
-        records.append("\t".join(row))
+        records.append(row)
     return records

@@ -2,7 +2,7 @@
 
 import pytest
 from streams import read
-from support import FIXTURES, named, report
+from support import FIXTURES, anemo, named, report
 
 SAMPLE = FIXTURES / "zephelin-text.txt"
 LINES = SAMPLE.read_text().splitlines()
@@ -53,3 +53,8 @@ def test_a_real_trace(data):
     assert figures["events"] == 3672
     assert named(figures["spans"], "preprocess")["wall_ns"] == wall
     assert not any(span["kind"] in ("layer", "inference") for span in figures["spans"])
+
+
+def test_binary_that_holds_such_names_is_not_taken_for_text(tmp_path):
+    (tmp_path / "binary").write_bytes(b"\xee\x01\x02\xfezpl_sampler\0\0\0\n" * 3)
+    assert "not a trace" in anemo("report", tmp_path / "binary", status=2).stderr

@@ -7,7 +7,8 @@
 #include "trace/append.h"
 
 enum {
-    CERTAIN_LINES = 3
+    CERTAIN_LINES = 3,
+    BYTES_PER_GLITCH = 100,
 };
 
 struct zephelin_text {
@@ -253,6 +254,12 @@ static enum probe_result probe_zephelin(const uint8_t *head, size_t size,
                                         const struct import_options *options)
 {
     (void)options;
+    /* Binary traces hold such names too, as those of threads. */
+    size_t control_bytes = 0;
+    for (size_t i = 0; i < size; i++)
+        control_bytes += head[i] && head[i] < ' ' && !strchr("\t\r\n\033", head[i]);
+    if (control_bytes > size / BYTES_PER_GLITCH)
+        return PROBE_NO;
     size_t count = 0;
     struct lines lines = {.take = count_line, .context = &count};
     lines_feed(&lines, head, size);
