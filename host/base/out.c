@@ -4,7 +4,8 @@
 #include <stdio.h>
 
 enum {
-    SINK_BUFFER_BYTES = 64 * 1024
+    SINK_BUFFER_BYTES = 64 * 1024,
+    MAX_DIGITS = 20,
 };
 
 bool out_flush(struct out *out)
@@ -28,15 +29,23 @@ bool out_make_room(struct out *out, size_t size)
     return !out->failed;
 }
 
+/* Exports are mostly numbers, so this writes in place, with one division for two digits. */
 void out_u64(struct out *out, uint64_t value)
 {
-    char digits[20];
-    size_t first = sizeof digits;
-    do {
-        digits[--first] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    out_bytes(out, digits + first, sizeof digits - first);
+    size_t size = 1;
+    for (uint64_t power = 10; size < MAX_DIGITS && value >= power; power *= 10)
+        size++;
+    if (size >= out->buffer.capacity - out->buffer.count && !out_make_room(out, size))
+        return;
+    out->buffer.count += size;
+    char *at = out->buffer.items + out->buffer.count;
+    for (; value >= 10; value /= 100) {
+        uint8_t pair = (uint8_t)(value % 100);
+        *--at = (char)('0' + pair % 10);
+        *--at = (char)('0' + pair / 10);
+    }
+    if (size % 2)
+        *--at = (char)('0' + value);
 }
 
 void out_i64(struct out *out, int64_t value)

@@ -12,7 +12,8 @@ const char *tef_take_name(struct tef_writer *writer)
 
 void tef_open_object(struct tef_writer *writer)
 {
-    out_bytes(writer->out, writer->started ? ",\n{" : "[\n{", 3);
+    out_char(writer->out, writer->started ? ',' : '[');
+    out_text(writer->out, "\n{");
     writer->started = true;
 }
 

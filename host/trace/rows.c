@@ -91,13 +91,6 @@ const struct row_schema row_schemas[ROW_KIND_COUNT] = {
 };
 
 /* The host is little-endian, so a narrow field is the first bytes of its value. */
-int64_t row_field_get(const void *fields, const struct row_field *field)
-{
-    int64_t value = 0;
-    memcpy(&value, (const char *)fields + field->offset, field->size);
-    return field->type == FIELD_SIGNED && field->size == sizeof(int32_t) ? (int32_t)value : value;
-}
-
 void row_field_set(void *fields, const struct row_field *field, int64_t value)
 {
     if (field->type == FIELD_BOOL)

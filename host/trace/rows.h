@@ -3,6 +3,7 @@
 #ifndef TRACE_ROWS_H
 #define TRACE_ROWS_H
 
+#include "base/bytes.h"
 #include "trace/trace.h"
 
 #define ROWS_VERSION 1
@@ -68,7 +69,8 @@ enum field_type {
 struct row_field {
     const char *name; /* NULL ends a list */
     uint16_t offset;
-    uint8_t size, type;
+    uint8_t size; /* 1, 4 or 8 */
+    uint8_t type;
 };
 
 struct row_schema {
@@ -78,7 +80,16 @@ struct row_schema {
 
 extern const struct row_schema row_schemas[ROW_KIND_COUNT];
 
-int64_t row_field_get(const void *fields, const struct row_field *field);
+static inline int64_t row_field_get(const void *fields, const struct row_field *field)
+{
+    const uint8_t *at = (const uint8_t *)fields + field->offset;
+    if (field->size == sizeof(uint64_t))
+        return (int64_t)load_u64(at);
+    if (field->size == sizeof(uint32_t))
+        return field->type == FIELD_SIGNED ? (int32_t)load_u32(at) : (int64_t)load_u32(at);
+    return *at;
+}
+
 void row_field_set(void *fields, const struct row_field *field, int64_t value);
 
 /* What an event states in its own way is not among the fields. */
