@@ -14,7 +14,7 @@ struct tally {
 static void count_record(void *context, const struct finding *finding)
 {
     struct tally *tally = context;
-    const struct record *record = &finding->record;
+    const struct record *record = finding->record;
     if (!tally->records++)
         tally->first_offset = finding->offset;
     else

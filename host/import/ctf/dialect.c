@@ -31,6 +31,21 @@ static void take_stamp(struct dialect *dialect, const struct ctf_field *stamp)
     dialect->clock_hz = stamp->clock_hz;
 }
 
+static void note_simple_header(struct dialect *dialect)
+{
+    const struct dialect_stream *stream = dialect->streams.items;
+    const struct ctf_layout *header = &stream->layouts->event_header;
+    const struct ctf_step *steps = header->steps.items;
+    if (dialect->framing->packet_header.steps.count ||
+        stream->layouts->packet_context.steps.count || header->steps.count != 2 ||
+        stream->stamp_at != 0 || stream->id_at != 1 || steps[0].op > STEP_U64 ||
+        steps[1].op > STEP_U32 || steps[1].align_mask != 7)
+        return;
+    dialect->stamp_bytes = steps[0].bits / 8U;
+    dialect->header_bytes = dialect->stamp_bytes + steps[1].bits / 8U;
+    dialect->id_mask = UINT64_MAX >> (64 - steps[1].bits);
+}
+
 static struct dialect *start_dialect(struct dialects *dialects, const struct ctf_plan *framing)
 {
     struct dialect *dialect = &dialects->items[dialects->count++];
@@ -53,6 +68,7 @@ static struct dialect *start_dialect(struct dialects *dialects, const struct ctf
             dialect->stamps_in_fields = false;
         }
     }
+    note_simple_header(dialect);
     return dialect;
 }
 

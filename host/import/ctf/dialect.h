@@ -33,9 +33,11 @@ struct dialect {
     VEC(struct dialect_stream) streams;
     VEC(struct record_kind) kinds;
     uint64_t stamp_mask, clock_hz;
-    bool has_packets;      /* each record states its size */
-    bool lacks_kernel;     /* no TSDL file describes the kernel's events */
-    bool stamps_in_fields; /* as Zephyr's instrumentation has them */
+    uint64_t id_mask;                   /* these three are 0 unless the header is just a stamp */
+    uint32_t stamp_bytes, header_bytes; /* and an id, which can then be loaded directly */
+    bool has_packets;                   /* each record states its size */
+    bool lacks_kernel;                  /* no TSDL file describes the kernel's events */
+    bool stamps_in_fields;              /* as Zephyr's instrumentation has them */
 };
 
 struct dialects {

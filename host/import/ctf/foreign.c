@@ -139,7 +139,7 @@ static int64_t nanoseconds(const struct dialect *dialect, uint64_t ticks)
 static void on_record(void *context, const struct finding *finding)
 {
     struct foreign *foreign = context;
-    const struct record *record = &finding->record;
+    const struct record *record = finding->record;
     int64_t time = nanoseconds(foreign->scanner.reader.dialect, finding->ticks);
     foreign->trace->events++;
     if (finding->starts_boot) {

@@ -1,7 +1,5 @@
 #include "import/ctf/record.h"
 
-#include "base/bytes.h"
-
 enum {
     EVIDENCE_AGAINST = -32,
     EVIDENCE_OF_NAME = 16,
@@ -197,41 +195,56 @@ void record_decode(struct record_reader *reader, const struct record *record)
     ctf_decode(record->kind->payload, &cursor, reader->values);
 }
 
-static uint32_t kind_fingerprint(const struct record *record)
+/* What record_read() would find, for the usual header and an uncontested id. */
+static inline bool read_usual(struct record_reader *reader, const uint8_t *bytes,
+                              const uint8_t *end, struct record *record)
 {
-    return (uint32_t)(hash_mix(record->id + 1) >> 24);
+    const struct dialect *dialect = reader->dialect;
+    const struct dialect_stream *stream = dialect->streams.items;
+    if (!dialect->header_bytes || end - bytes < MAX_RECORD_BYTES)
+        return false;
+    uint64_t id = load_u32(bytes + dialect->stamp_bytes) & dialect->id_mask;
+    uint32_t place = id < stream->kind_by_id.count ? stream->kind_by_id.items[id] : 0;
+    if (!place)
+        return false;
+    const struct record_kind *kind = &dialect->kinds.items[place - 1];
+    *record = (struct record){.bytes = bytes,
+                              .kind = kind,
+                              .id = id,
+                              .stamp = load_u64(bytes) & dialect->stamp_mask,
+                              .size = dialect->header_bytes + kind->fixed_bytes,
+                              .header_size = dialect->header_bytes,
+                              .has_stamp = true};
+    if (kind->rival != NO_INDEX || record->stamp >> LATEST_STAMP_BITS)
+        return false;
+    return kind->fixed_bytes < MAX_RECORD_BYTES / 2 ||
+           measure_payload(reader, end, record) == READ_RECORD;
 }
 
-/* The first word is nearly always a thread or a kernel object, of which there are few. */
-uint32_t record_fingerprint(const struct record *record)
+size_t record_read_run(struct record_reader *reader, const uint8_t *bytes, const uint8_t *end,
+                       bool is_final, uint64_t stamp, struct record *run, size_t limit)
 {
-    if (record->size - record->header_size < 4)
-        return kind_fingerprint(record);
-    uint32_t word = load_u32(record->bytes + record->header_size);
-    return (uint32_t)(hash_mix(map_pair((uint32_t)~record->id, word)) >> 24);
-}
-
-void record_remember(struct record_reader *reader, const struct record *record)
-{
-    uint32_t kind = kind_fingerprint(record);
-    uint32_t whole = record_fingerprint(record);
-    reader->familiar[kind % FAMILIAR_SLOTS] = kind;
-    reader->familiar[whole % FAMILIAR_SLOTS] = whole;
-}
-
-static bool knows(const struct record_reader *reader, uint32_t fingerprint)
-{
-    return reader->familiar[fingerprint % FAMILIAR_SLOTS] == fingerprint;
+    for (size_t count = 0; count < limit; count++) {
+        struct record *record = &run[count];
+        if ((!read_usual(reader, bytes, end, record) &&
+             record_read(reader, bytes, end, is_final, record) != READ_RECORD) ||
+            !record->stamp || record->stamp - stamp >= SMALL_STEP)
+            return count;
+        stamp = record->stamp;
+        bytes += record->size;
+    }
+    return limit;
 }
 
 bool record_kind_is_familiar(const struct record_reader *reader, const struct record *record)
 {
-    return knows(reader, kind_fingerprint(record));
+    return reader->familiar_ids[record->id % FAMILIAR_SLOTS];
 }
 
 bool record_is_familiar(const struct record_reader *reader, const struct record *record)
 {
-    return knows(reader, record_fingerprint(record));
+    uint32_t fingerprint = record_fingerprint(record);
+    return reader->familiar[familiar_slot(fingerprint)] == fingerprint;
 }
 
 static bool is_prose(const struct record *record)

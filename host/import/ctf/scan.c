@@ -43,10 +43,10 @@ static void settle_contest(struct scanner *scanner, struct record *record)
         record->kind = &kinds[kind->rival];
 }
 
-static void take(struct scanner *scanner, struct window *window, const struct record *record,
-                 enum timing timing)
+static inline void take(struct scanner *scanner, struct window *window, struct record *record,
+                        enum timing timing)
 {
-    struct finding finding = {*record, scanner->offset, 0, false, scanner->skipped > 0};
+    struct finding finding = {record, scanner->offset, 0, false, scanner->skipped > 0};
     if (scanner->skipped)
         count_damage(scanner, scanner->skipped);
     if (timing == TIMING_RESET || scanner->reset_due) {
@@ -58,7 +58,7 @@ static void take(struct scanner *scanner, struct window *window, const struct re
     scanner->boot_has_sign |= scanner->boot_signalled;
     scanner->boot_signalled = scanner->reset_due = scanner->between_dumps = false;
     scanner->in_step = true;
-    settle_contest(scanner, &finding.record);
+    settle_contest(scanner, record);
     record_remember(&scanner->reader, record);
     finding.ticks = timeline_advance(&scanner->timeline, scanner->reader.dialect, record, timing);
     scanner->on_record(scanner->context, &finding);
@@ -71,17 +71,8 @@ static void take_smooth_run(struct scanner *scanner, struct window *window)
     struct record run[BATCH];
     size_t count;
     do {
-        const uint8_t *at = window->at;
-        uint64_t stamp = scanner->timeline.stamp;
-        for (count = 0; count < BATCH; count++) {
-            struct record *record = &run[count];
-            if (record_read(&scanner->reader, at, window->end, window->is_final, record) !=
-                    READ_RECORD ||
-                !record->stamp || record->stamp - stamp >= SMALL_STEP)
-                break;
-            stamp = record->stamp;
-            at += record->size;
-        }
+        count = record_read_run(&scanner->reader, window->at, window->end, window->is_final,
+                                scanner->timeline.stamp, run, BATCH);
         for (size_t i = 0; i + WITNESSES < count; i++) {
             /* Read one byte early, records can look smooth too, with steps 256 times as long. */
             if (run[i].stamp - scanner->timeline.stamp >= LONGEST_OVERTAKING &&
@@ -262,7 +253,7 @@ static bool read_carefully(struct scanner *scanner, struct window *window)
             skip(scanner, window, 1, false);
         return verdict == VERDICT_SKIP;
     }
-    const struct record *record = &chain.records[0];
+    struct record *record = &chain.records[0];
     enum timing timing = timeline_judge(&scanner->timeline, dialect, &chain, scanner->skipped > 0);
     if (scanner->reset_due ||
         (scanner->boot_signalled && record->has_stamp && record->stamp < scanner->timeline.stamp))

@@ -8,7 +8,7 @@
 #define SCAN_LOOKAHEAD ((size_t)(CHAIN_LENGTH + 4) * MAX_RECORD_BYTES)
 
 struct finding {
-    struct record record;
+    const struct record *record;
     uint64_t offset, ticks;
     bool starts_boot, follows_damage;
 };

@@ -5,7 +5,6 @@
 #include "import/ctf/chain.h"
 
 #define LONGEST_OVERTAKING (UINT64_C(1) << 24) /* of a record, by those of an interrupt */
-#define SMALL_STEP (UINT64_C(1) << 28)         /* a quarter of a second, in ns */
 
 /* A zeroed timeline has seen nothing. */
 struct timeline {

@@ -24,10 +24,45 @@ static uint64_t number(const struct job *job, enum zephyr_field field)
     return has(job, field) ? (uint64_t)job->record->numbers[field] : 0;
 }
 
+static size_t recent_slot(uint64_t key)
+{
+    return (size_t)(key * 0x9E3779B97F4A7C15U >> (64 - RECENT_BITS));
+}
+
+static bool text_is(const struct job *job, text_id known)
+{
+    const struct zephyr_record *record = job->record;
+    size_t size = pool_size(&job->trace->texts, known);
+    return size <= record->text_size && (size == record->text_size || !record->text[size]) &&
+           memcmp(trace_text(job->trace, known), record->text, size) == 0;
+}
+
 static text_id text(const struct job *job)
 {
     const struct zephyr_record *record = job->record;
-    return record->text ? trace_intern(job->trace, record->text, record->text_size) : 0;
+    if (!record->text)
+        return 0;
+    uint64_t key = number(job, ZEPHYR_OPERATOR);
+    for (size_t i = 0; i < MIN(record->text_size, 6) && record->text[i]; i++)
+        key = key << 8 | (uint8_t)record->text[i];
+    text_id *recent = &job->mapper->recent_texts[recent_slot(key)];
+    if (!text_is(job, *recent))
+        *recent = trace_intern(job->trace, record->text, record->text_size);
+    return *recent;
+}
+
+static inline uint32_t site_of(struct job *job, struct site_key key)
+{
+    uint64_t hash = key.address ^ map_pair(key.name ^ key.index << 16, key.model << 20 | key.kind);
+    uint32_t *recent = &job->mapper->recent_sites[recent_slot(hash)];
+    if (*recent < job->trace->sites.count) {
+        const struct site_key *known = &job->trace->sites.items[*recent].key;
+        if (known->address == key.address && known->name == key.name && known->kind == key.kind &&
+            known->model == key.model && known->index == key.index &&
+            known->subgraph == key.subgraph)
+            return *recent;
+    }
+    return *recent = trace_site(job->trace, key);
 }
 
 static void emit(struct job *job, enum event_type type, uint32_t subject, uint8_t detail)
@@ -48,13 +83,12 @@ static uint32_t thread_of(struct job *job)
     if (!has(job, ZEPHYR_THREAD))
         return NO_INDEX;
     uint64_t id = number(job, ZEPHYR_THREAD);
-    uint32_t thread = map_get(&job->mapper->threads, id);
-    if (thread != NO_INDEX)
-        return thread;
-    thread = trace_thread(job->trace, 0, id);
-    if (thread != NO_INDEX && !map_put(&job->mapper->threads, id, thread))
-        return trace_no_memory(job->trace);
-    return thread;
+    uint32_t *recent = &job->mapper->recent_threads[recent_slot(id)];
+    const struct trace_thread *threads = job->trace->threads.items;
+    if (*recent >= job->trace->threads.count || threads[*recent].id != id ||
+        threads[*recent].is_interrupts)
+        *recent = trace_thread(job->trace, 0, id);
+    return *recent;
 }
 
 /* For events whose text is the thread's name. Zephyr calls a nameless thread "unknown". */
@@ -64,8 +98,7 @@ static uint32_t named_thread_of(struct job *job)
     const struct zephyr_record *record = job->record;
     if (thread == NO_INDEX || !record->text || !record->text_size || !*record->text)
         return thread;
-    const char *known = trace_text(job->trace, job->trace->threads.items[thread].name);
-    if (strncmp(known, record->text, record->text_size) != 0 &&
+    if (!text_is(job, job->trace->threads.items[thread].name) &&
         strncmp("unknown", record->text, record->text_size) != 0)
         trace_name_thread(job->trace, thread, text(job));
     return thread;
@@ -138,10 +171,9 @@ static void emit_mark(struct job *job, uint32_t site, text_id first, text_id sec
 
 static void map_kernel(struct job *job)
 {
-    uint32_t site =
-        trace_site(job->trace, (struct site_key){.kind = SITE_KERNEL,
-                                                 .name = job->what.name,
-                                                 .address = number(job, ZEPHYR_OBJECT)});
+    uint32_t site = site_of(job, (struct site_key){.kind = SITE_KERNEL,
+                                                   .name = job->what.name,
+                                                   .address = number(job, ZEPHYR_OBJECT)});
     if (job->what.detail == EVENT_MARK) {
         emit_mark(job, site, has(job, ZEPHYR_VALUE) ? job->mapper->result : 0, 0);
         return;
@@ -163,9 +195,9 @@ static void map_kernel(struct job *job)
         emit_wait(job, NO_INDEX, THREAD_ASLEEP);
 }
 
-static void emit_span(struct job *job, struct site_key key)
+static inline void emit_span(struct job *job, struct site_key key)
 {
-    emit(job, job->what.detail, trace_site(job->trace, key), 0);
+    emit(job, job->what.detail, site_of(job, key), 0);
 }
 
 /* An operator does not name its model, so it belongs to its thread's latest inference. */
@@ -189,6 +221,21 @@ static void map_inference(struct job *job)
     emit_span(job, (struct site_key){.kind = SITE_INFERENCE, .model = model_of(job)});
 }
 
+static args_id arena_args(struct job *job)
+{
+    struct zephyr_mapper *mapper = job->mapper;
+    int64_t used = (int64_t)number(job, ZEPHYR_USED);
+    int64_t tail = has(job, ZEPHYR_ARENA_TAIL) ? (int64_t)number(job, ZEPHYR_ARENA_TAIL) : -1;
+    if (!mapper->recent_arena || used != mapper->recent_used || tail != mapper->recent_tail) {
+        const struct trace_arg args[] = {{mapper->arena_used, ARG_INTEGER, {used}},
+                                         {mapper->arena_tail, ARG_INTEGER, {tail}}};
+        mapper->recent_arena = trace_intern_args(job->trace, args, tail < 0 ? 1 : 2);
+        mapper->recent_used = used;
+        mapper->recent_tail = tail;
+    }
+    return mapper->recent_arena;
+}
+
 static void map_layer(struct job *job)
 {
     struct zephyr_mapper *mapper = job->mapper;
@@ -203,13 +250,8 @@ static void map_layer(struct job *job)
         row->runtime = trace_intern_string(job->trace, is_tflm ? "TFLite Micro" : "microTVM");
         row->address = is_tflm ? row->id : 0;
     }
-    if (has(job, ZEPHYR_USED)) {
-        const struct trace_arg args[] = {
-            {mapper->arena_used, ARG_INTEGER, {(int64_t)number(job, ZEPHYR_USED)}},
-            {mapper->arena_tail, ARG_INTEGER, {(int64_t)number(job, ZEPHYR_ARENA_TAIL)}},
-        };
-        job->event.args = trace_intern_args(job->trace, args, 1 + has(job, ZEPHYR_ARENA_TAIL));
-    }
+    if (has(job, ZEPHYR_USED))
+        job->event.args = arena_args(job);
     hold_layer(&mapper->hold, job->trace, &job->event);
     emit_span(job, (struct site_key){.kind = SITE_LAYER,
                                      .name = text(job),
@@ -284,7 +326,7 @@ static void map_interrupt(struct job *job)
     if (job->what.meaning == MEANS_ISR_ENTER) {
         struct site_key key = {.kind = SITE_INTERRUPT, .name = job->what.name};
         job->cpu->interrupts++;
-        emit(job, EVENT_INTERRUPT_ENTER, trace_site(job->trace, key), 0);
+        emit(job, EVENT_INTERRUPT_ENTER, site_of(job, key), 0);
     } else {
         job->cpu->interrupts -= job->cpu->interrupts > 0;
         job->cpu->preempting = true;
@@ -414,7 +456,6 @@ void zephyr_mapper_free(struct zephyr_mapper *mapper)
     if (!mapper)
         return;
     hold_free(&mapper->hold);
-    map_free(&mapper->threads);
     map_free(&mapper->totals);
     VEC_FREE(&mapper->thread_model);
     free(mapper);

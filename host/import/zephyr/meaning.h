@@ -42,13 +42,19 @@ struct zephyr_cpu {
     bool preempting; /* the latest event was one that makes the scheduler choose again */
 };
 
+#define RECENT_BITS 10
+
 struct zephyr_mapper {
     struct trace *trace;
     struct hold hold;
     struct zephyr_cpu cpus[TRACE_MAX_CPUS];
-    struct map threads;         /* by id */
     struct map totals;          /* places in trace.function_totals, by boot and site */
     VEC(uint32_t) thread_model; /* 1 + the model that each thread last ran */
+    /* Guesses by a quick hash, which spare most events the trace's own look-ups. */
+    uint32_t recent_sites[1 << RECENT_BITS], recent_threads[1 << RECENT_BITS];
+    text_id recent_texts[1 << RECENT_BITS];
+    args_id recent_arena;
+    int64_t recent_used, recent_tail;
     bool has_direct_switches, has_direct_readies;
     text_id arena_used, arena_tail, result, arg0, arg1;
 };
