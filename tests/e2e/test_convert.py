@@ -7,7 +7,6 @@ from collections import defaultdict
 from decimal import Decimal
 
 import pytest
-
 import sample_stream
 from converted import convert, csv_rows
 from support import ANEMO, anemo, report

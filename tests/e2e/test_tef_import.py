@@ -6,7 +6,6 @@ import random
 from collections import Counter
 
 import pytest
-
 from converted import csv_rows
 from support import anemo
 
