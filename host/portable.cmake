@@ -2,7 +2,7 @@
 # is exported, so the link fails if any of them reaches outside this set and the C library.
 file(GLOB_RECURSE portable_sources CONFIGURE_DEPENDS
      base/*.c trace/*.c analysis/*.c report/*.c query/*.c model/tflite*.c
-     import/anemo/*.c import/ctf/*.c import/zephyr/*.c)
+     import/import.c import/anemo/*.c import/ctf/*.c import/text/*.c import/zephyr/*.c)
 add_executable(anemo.wasm ${portable_sources})
 target_include_directories(anemo.wasm PRIVATE . ../device/include)
 target_compile_definitions(anemo.wasm PRIVATE _GNU_SOURCE ANEMO_VERSION="${PROJECT_VERSION}")

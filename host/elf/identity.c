@@ -4,6 +4,10 @@
 
 #define REMEDY "give the ELF of the build that was running"
 
+enum {
+    SMALLEST_THREAD_BYTES = 32
+};
+
 static bool code_matches(const struct image *image, const struct trace_firmware *firmware,
                          uint64_t bias)
 {
@@ -84,15 +88,34 @@ static bool functions_fit(const struct binding *binding)
     return misses <= functions / (damaged ? 2 : 4);
 }
 
+/* If the trace has threads of this name and the ELF has this variable, one of them is it. */
+static bool named_thread_fits(const struct binding *binding, const char *name, const char *variable)
+{
+    const struct image_symbol *symbol = image_symbol_named(&binding->image, variable);
+    bool traced = false;
+    VEC_EACH (thread, &binding->trace->threads) {
+        if (!symbol || thread->id <= UINT16_MAX ||
+            strcmp(trace_text(binding->trace, thread->name), name) != 0)
+            continue;
+        if (thread->id == symbol->address)
+            return true;
+        traced = true;
+    }
+    return !traced;
+}
+
 /* Threads may be anywhere, but the main and idle threads are variables of their own. */
 static bool threads_fit(const struct binding *binding)
 {
+    if (!named_thread_fits(binding, "main", "z_main_thread") ||
+        !named_thread_fits(binding, "idle", "z_idle_threads"))
+        return false;
     size_t threads = 0;
     VEC_EACH (thread, &binding->trace->threads) {
         if (thread->id <= UINT16_MAX)
             continue;
         const struct image_symbol *symbol = image_symbol_at(&binding->image, thread->id);
-        if (symbol && !symbol->is_function)
+        if (symbol && !symbol->is_function && symbol->size >= SMALLEST_THREAD_BYTES)
             return true;
         threads++;
     }

@@ -10,8 +10,11 @@
 
 /* The first that is certain wins, and failing that the first that is willing. */
 static const struct import_format *const formats[] = {
-    &import_anemo_stream, &import_tef,           &import_anemo_text,
-    &import_zephyr_ctf,   &import_zephelin_text, NULL,
+    &import_anemo_stream,
+#ifndef __wasm__ /* its JSON parser is native */
+    &import_tef,
+#endif
+    &import_anemo_text,   &import_zephyr_ctf, &import_zephelin_text, NULL,
 };
 
 static const struct import_format *probe(const struct import *import, bool last_chance)

@@ -25,9 +25,11 @@ static bool take_piece(void *context, const uint8_t *bytes, size_t size, uint64_
 static bool read_streams(struct trace *trace, const char *name, const struct pool *files,
                          const struct load_options *options, struct error *error)
 {
-    const char *first = pool_bytes(files, 1);
+    const char *beside = NULL;
+    if (files->entries.count == 1 && strcmp(files->entries.items->bytes, "-") != 0)
+        beside = files->entries.items->bytes;
     struct load_metadata metadata = {0};
-    bool done = load_metadata(&metadata, strcmp(first, "-") != 0 ? first : NULL, options, error);
+    bool done = load_metadata(&metadata, beside, options, error);
     struct import_options import_options = {0};
     if (metadata.path.buffer.count) {
         import_options.metadata = out_string(&metadata.text);

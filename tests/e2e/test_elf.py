@@ -1,5 +1,6 @@
 """Names, lines and the memory map from an ELF, against binutils."""
 
+import random
 import subprocess
 import zlib
 
@@ -13,7 +14,7 @@ namespace dsp {
 int filter(int x) { return x * GAIN; }
 }
 extern "C" {
-int anemo_recorder[4], worker[8], stack[64], gains[2] = {1, 2};
+int anemo_recorder[4], worker[8], z_main_thread[8], stack[64], gains[2] = {1, 2};
 struct { int count, lock; } bus;
 void anemo_start() {}
 void tick() {}
@@ -127,6 +128,27 @@ def test_threads_alone_can_tell_another_build(app, tmp_path):
     line = Timeline(app.at["worker"] + 4)
     line.at(0, "thread_switch", app.at["stack"] + 4, PREEMPTED)
     assert_unused(line.save(tmp_path), app.elf, "not the firmware")
+
+
+def test_main_thread_must_be_zephyrs_variable(app, tmp_path):
+    line = Timeline(app.at["worker"])
+    line.at(0, "thread_switch", app.at["worker"], PREEMPTED)
+    line.name("thread", app.at["worker"], "main")
+    assert_unused(line.save(tmp_path), app.elf, "not the firmware")
+
+
+def test_damaged_files_keep_the_traces_own_figures(app, tmp_path):
+    trace, elf = run_of(app).save(tmp_path), tmp_path / "bad.elf"
+    intact, chance = app.elf.read_bytes(), random.Random(1)
+    events = report(trace)["events"]
+    for _ in range(40):
+        damaged = bytearray(intact)
+        for _ in range(12):
+            # The segments are at the start; symbols, lines and sections at the end.
+            at = chance.choice([chance.randrange(24, 120), *chance.sample(range(-2600, 0), 9)])
+            damaged[at] = chance.randrange(256)
+        elf.write_bytes(damaged)
+        assert report(trace, "--elf", elf)["events"] == events
 
 
 def test_stripped_and_truncated_files(app, tmp_path):
