@@ -6,7 +6,6 @@ import struct
 import subprocess
 
 import pytest
-
 from support import ANEMO, anemo, report
 from timeline import Timeline
 

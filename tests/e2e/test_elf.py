@@ -5,7 +5,6 @@ import subprocess
 import zlib
 
 import pytest
-
 from support import anemo, named, report
 from timeline import MUTEX_LOCK, PREEMPTED, STACK, Timeline
 

@@ -10,7 +10,6 @@ import termios
 import unicodedata
 
 import pytest
-
 from support import ANEMO, anemo, named, report
 from timeline import ASLEEP, PREEMPTED, US, Timeline
 

@@ -1,7 +1,6 @@
 """Blocking, priority inversions, stacks, heaps and sensors in the report."""
 
 import pytest
-
 from support import anemo, named, report
 from timeline import (
     ASLEEP,
