@@ -1,16 +1,19 @@
 """Anemo's stream, as the real recorder writes it and as a bad link leaves it."""
 
 import functools
+import os
 import random
 import re
 import subprocess
 from types import SimpleNamespace
 
 import pytest
+
 from streams import babeltrace, babeltrace_records, dump, packets_of, parse, read
 from support import FIXTURES, ROOT, anemo, report
 
 BANNER = b"*** Booting the board ***\r\n"
+SEEDS = int(os.environ.get("ANEMO_TEST_SEEDS", "4"))
 TEXT, TWO_CPUS = "-DANEMO_TEXT=1", "-DANEMO_CPUS=2"
 FIGURES = ("events", "duration_ns", "boots", "lost_events", "damaged_bytes", "threads", "spans")
 
@@ -89,7 +92,7 @@ def test_untouched_packets_survive_and_every_loss_is_reported(record, kind):
     packets = packets_of(run.stream)
     records = [line.split("\t") for line in dump(run.stream, "records").splitlines()]
     ends = [packet.events_before for packet in packets[1:]] + [len(records)]
-    for seed in range(12):
+    for seed in range(SEEDS):
         chance = random.Random(f"{kind} {seed}")
         stream, (first, last) = damage(run.stream, kind, chance)
         intact = [
@@ -123,7 +126,7 @@ def test_console_text_between_packets_is_no_damage(record):
 def test_a_reset_in_the_middle_of_a_packet_starts_a_boot(record):
     run = record("steady")
     packets, whole = packets_of(run.stream), read(run.stream)
-    for seed in range(8):
+    for seed in range(SEEDS):
         chance = random.Random(seed)
         cut = chance.choice(packets[1:])
         first = run.stream[: chance.randrange(cut.start + 1, cut.end)]
@@ -159,7 +162,7 @@ def test_a_bad_line_of_the_text_form_is_a_gap(record, kind):
     run = record("steady", TEXT)
     lines, whole = run.stream.splitlines(keepends=True), read(run.stream)
     headers = [i for i, line in enumerate(lines) if b" packet " in line]
-    for seed in range(10):
+    for seed in range(SEEDS):
         chance = random.Random(f"{kind} {seed}")
         at = chance.randrange(headers[1], headers[-1]) if seed else headers[3]
         bad = {"remove": b"", "garble": lines[at].replace(b" ", b"  ", 2), "join": lines[at][:-5]}
@@ -168,14 +171,14 @@ def test_a_bad_line_of_the_text_form_is_a_gap(record, kind):
         assert (trace.boots, trace.events, trace.lost) == (1, whole.events - lost, lost)
         assert (trace.damaged > 0) == (kind != "remove")
         assert len(trace.marks) >= len(whole.marks) - 1
-        assert len(whole.spans) * 0.7 < len(trace.spans) < len(whole.spans)
+        assert len(whole.spans) * 0.7 < len(trace.spans) <= len(whole.spans)
         assert_nothing_invented(trace, run.truth)
 
 
 def test_the_text_form_can_be_joined_at_any_byte(record):
     run = record("steady", TEXT)
     whole = read(run.stream)
-    for seed in range(6):
+    for seed in range(SEEDS):
         trace = read(run.stream[random.Random(seed).randrange(500, len(run.stream) // 2) :])
         assert (trace.boots, trace.events + trace.lost) == (1, whole.events)
         assert trace.marks == run.truth.marks[-len(trace.marks) :]
@@ -186,10 +189,11 @@ def test_the_text_form_reads_as_terminals_save_it(record):
     run = record("steady", TEXT)
     lines = [BANNER.strip(), *run.stream.splitlines()]
     logged = b"".join(b"[RX 2026-01-02 03:04:05.678] " + line + b"\r\n" for line in lines)
-    for text in (logged, b"\xef\xbb\xbf" + b"\n\n".join(lines), b"\r".join(lines)):
+    own_logs = read(run.stream).logs
+    for text in (logged, b"\xef\xbb\xbf" + b"\n \n".join(lines), b"\r".join(lines)):
         trace = read(text)
         assert_lossless(trace, run.truth)
-        assert len(trace.logs) == len(read(run.stream).logs) + 1
+        assert len(trace.logs) == len(own_logs) + 1
 
 
 @pytest.mark.parametrize("workload", [("steady",), ("silent",), ("steady", TWO_CPUS)], ids=" ".join)

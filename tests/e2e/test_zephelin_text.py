@@ -1,6 +1,7 @@
 """Zephelin's plain-text format."""
 
 import pytest
+
 from streams import read
 from support import FIXTURES, anemo, named, report
 

@@ -22,8 +22,10 @@ static void end_line(struct framer *framer, bool is_text)
 
 static bool could_be_text(uint8_t byte, enum framer_after after)
 {
+    if (after == AFTER_DAMAGE)
+        return (byte >= ' ' && byte <= '~') || byte == '\r' || byte == '\n';
     if (byte >= 0x80)
-        return after != AFTER_DAMAGE && byte != 0xC0 && byte != 0xC1 && byte < 0xF5;
+        return byte != 0xC0 && byte != 0xC1 && byte < 0xF5;
     return byte >= ' ' || (byte >= '\a' && byte <= '\r') || byte == '\033';
 }
 

@@ -103,7 +103,7 @@ static void set_log(struct mapper *mapper, struct trace_event *event, const char
 void mapper_end_console_line(struct mapper *mapper)
 {
     struct out *line = &mapper->console_line;
-    if (line->buffer.count) {
+    if (strspn(out_string(line), " \t") < line->buffer.count) {
         struct trace_event event = mapper_event(mapper, EVENT_MARK);
         set_log(mapper, &event, "console", out_string(line));
         trace_append(mapper->trace, &event);
