@@ -5,7 +5,7 @@ import subprocess
 import zlib
 
 import pytest
-from support import anemo, named, report
+from support import ROOT, anemo, named, report
 from timeline import MUTEX_LOCK, PREEMPTED, STACK, Timeline
 
 SOURCE = """\
@@ -39,25 +39,20 @@ def tool(*words):
     return subprocess.run(words, check=True, capture_output=True, text=True).stdout
 
 
-class Program:
-    def __init__(self, folder, prefix, *flags):
-        (folder / "src").mkdir()
-        self.source, self.elf, self.prefix = folder / "src/app.cc", folder / "app.elf", prefix
+class Firmware:
+    def __init__(self, folder, *flags):
+        self.source, self.elf, script = (folder / name for name in ("app.cc", "app.elf", "app.ld"))
         self.source.write_text(SOURCE)
-        tool(f"{prefix}gcc", "-g", "-fno-exceptions", *flags, self.source, "-o", self.elf)
-        rows = (line.split() for line in tool(f"{prefix}nm", self.elf).splitlines())
-        self.at = {row[2]: int(row[0], 16) for row in rows if len(row) == 3}
-
-
-def firmware(folder, *flags):
-    (folder / "link.ld").write_text(SCRIPT)
-    arm = ("-mcpu=cortex-m3", "-nostdlib", "-T", folder / "link.ld")
-    return Program(folder, "arm-none-eabi-", *arm, *flags)
+        script.write_text(SCRIPT)
+        flags += ("-g", "-fno-exceptions", "-mcpu=cortex-m3", "-nostdlib", "-T", script)
+        tool("arm-none-eabi-gcc", *flags, self.source, "-o", self.elf)
+        rows = map(str.split, tool("arm-none-eabi-nm", self.elf).splitlines())
+        self.at = {name: int(address, 16) for address, _, name in rows}
 
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
-    return firmware(tmp_path_factory.mktemp("app"), "-DGAIN=2")
+    return Firmware(tmp_path_factory.mktemp("app"), "-DGAIN=2")
 
 
 def run_of(app, identified=True):
@@ -65,7 +60,7 @@ def run_of(app, identified=True):
     line.at(0, "thread_switch", app.at["worker"], PREEMPTED)
     if identified:
         text = app.elf.with_suffix(".text")
-        tool(f"{app.prefix}objcopy", "-Obinary", "-j.text", app.elf, text)
+        tool("arm-none-eabi-objcopy", "-Obinary", "-j.text", app.elf, text)
         code = text.read_bytes()
         anchors = (app.at["anemo_start"] | 1, app.at["anemo_recorder"])
         line.at(0, "firmware", *anchors, app.at[FILTER], len(code), zlib.crc32(code))
@@ -113,13 +108,13 @@ def assert_unused(trace, elf, reason):
 
 
 def test_build_that_differs_only_in_its_code(app, tmp_path):
-    other = firmware(tmp_path, "-DGAIN=4")
+    other = Firmware(tmp_path, "-DGAIN=4")
     assert other.at == app.at
     assert_unused(run_of(app).save(tmp_path), other.elf, "not the firmware")
 
 
 def test_other_build_without_a_firmware_record(app, tmp_path):
-    other = firmware(tmp_path, "-DGAIN=2", "-Wl,-Ttext=0x800")
+    other = Firmware(tmp_path, "-DGAIN=2", "-Wl,-Ttext=0x800")
     assert_unused(run_of(app, identified=False).save(tmp_path), other.elf, "not the firmware")
 
 
@@ -158,14 +153,30 @@ def test_stripped_and_truncated_files(app, tmp_path):
     assert_unused(trace, elf, "no symbols")
 
 
-def test_position_independent_program(tmp_path):
-    program = Program(tmp_path, "", "-DGAIN=2", "-fPIE", "-pie")
-    at = {name: address + 0x55AA_1234_5000 for name, address in program.at.items()}
-    line = Timeline()
-    line.at(0, "firmware", at["anemo_start"], at["anemo_recorder"], 0, 0, 0)
-    line.span(0, 100, "function", at[FILTER] & 0xFFFFFFFF)
-    spans = report(line.save(tmp_path), "--elf", program.elf)["spans"]
-    assert named(spans, "dsp::filter(int)")["line"] == 2
+RECORDED = """\
+#include <anemo/posix.h>
+static int square(int x) { return x * x; }
+int main(int count, char **words) {
+    anemo_posix_start(words[1]);
+    anemo_trace_functions(0, 0);
+    return square(count) != 4;
+}
+"""
+
+
+def test_position_independent_program_with_the_real_recorder(app, tmp_path):
+    source, program, trace = (tmp_path / name for name in ("main.c", "main", "trace.ctf"))
+    source.write_text(RECORDED)
+    port = ROOT / "device/ports/posix"
+    sources = [source, *port.glob("*.c"), *ROOT.glob("device/core/*.c")]
+    includes = [f"-I{path}" for path in (port, ROOT / "device/include", ROOT / "device/core")]
+    flags = ["-g", "-fPIE", "-pie", "-pthread", "-finstrument-functions"]
+    flags.append(f"-finstrument-functions-exclude-file-list={ROOT}/device")
+    tool("cc", *flags, *includes, *sources, "-o", program)
+    tool(program, trace)
+    square = named(report(trace, "--elf", program)["spans"], "square")
+    assert (square["count"], square["line"]) == (1, 2)
+    assert "not the firmware" in anemo("report", trace, "--elf", app.elf).stderr
 
 
 @pytest.mark.parametrize("sysbuild", [False, True])
