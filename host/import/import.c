@@ -113,7 +113,8 @@ bool import_finish(struct import *import, struct error *error)
     if (!import->reader || !import->format->finish(import->reader, error))
         return false;
     trace_finish(import->trace);
-    warn_of_losses(import);
+    if (import->format != &import_tef) /* which carries the warnings of its capture */
+        warn_of_losses(import);
     if (!trace_is_sound(import, error))
         return false;
     if (!import->trace->events)

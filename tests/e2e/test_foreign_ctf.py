@@ -7,7 +7,6 @@ import subprocess
 import zlib
 
 import pytest
-
 import zephyr_streams as streams
 from support import ANEMO, anemo, named, report
 

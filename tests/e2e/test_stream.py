@@ -8,7 +8,6 @@ import subprocess
 from types import SimpleNamespace
 
 import pytest
-
 from streams import babeltrace, babeltrace_records, dump, packets_of, parse, read
 from support import FIXTURES, ROOT, anemo, report
 

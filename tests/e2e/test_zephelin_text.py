@@ -1,7 +1,6 @@
 """Zephelin's plain-text format."""
 
 import pytest
-
 from streams import read
 from support import FIXTURES, anemo, named, report
 
