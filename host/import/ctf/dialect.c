@@ -92,6 +92,7 @@ static struct record_kind describe(struct dialect *dialect, const struct ctf_eve
     struct record_kind kind = {
         .name = name,
         .payload = &event->payload,
+        .shape = shape_of(&event->payload),
         .index = (uint32_t)dialect->kinds.count,
         .rival = NO_INDEX,
         .fixed_bytes = fixed_bytes_of(&event->payload),

@@ -3,6 +3,7 @@
 #define IMPORT_CTF_DIALECT_H
 
 #include "import/ctf/builtin.h"
+#include "import/ctf/shape.h"
 #include "import/importer.h"
 
 #define MAX_DIALECTS 9
@@ -10,6 +11,7 @@
 struct record_kind {
     const char *name;
     const struct ctf_layout *payload;
+    struct shape shape;
     uint32_t index;       /* in the dialect's `kinds` */
     uint32_t rival;       /* Zephelin 2025's event of the same id, or NO_INDEX */
     uint32_t fixed_bytes; /* of the payload; NO_INDEX if that varies, or holds the stamp */

@@ -101,24 +101,29 @@ static void map_record(struct foreign *foreign, const struct record *source, int
     record.temperatures = temperatures;
     if (kind->has_cpu_prefix)
         zephyr_set(&record, ZEPHYR_CPU, source->bytes[source->header_size]);
-    if (binding->count)
+    uint32_t start = source->header_size + kind->has_cpu_prefix;
+    uint32_t extra = source->size - start - kind->shape.size;
+    if (!kind->shape.exists)
         record_decode(&foreign->scanner.reader, source);
     for (size_t i = 0; i < binding->count; i++) {
         unsigned from = binding->fields[i].from;
         unsigned to = binding->fields[i].to;
-        const struct ctf_value *value = &foreign->scanner.reader.values[from];
+        const struct ctf_value *decoded = &foreign->scanner.reader.values[from];
+        struct ctf_value value = kind->shape.exists
+                                     ? shape_value(&kind->shape, source->bytes + start, extra, from)
+                                     : *decoded;
         if (to < ZEPHYR_NUMBER_COUNT) {
-            if (value->size)
-                zephyr_set(&record, to, (int64_t)value->integer);
+            if (value.size)
+                zephyr_set(&record, to, (int64_t)value.integer);
         } else if (to == ZEPHYR_TEXT) {
-            record.text = (const char *)value->bytes;
-            record.text_size = value->size;
+            record.text = (const char *)value.bytes;
+            record.text_size = value.size;
         } else if (to == ZEPHYR_TEMPERATURES) {
-            record.temperature_count = MIN(value->size, ZEPHYR_MAX_SENSORS);
+            record.temperature_count = MIN(value.size, ZEPHYR_MAX_SENSORS);
             for (size_t n = 0; n < record.temperature_count; n++)
-                temperatures[n] = ctf_element(&kind->payload->fields.items[from], value, n).real;
-        } else if (value->bytes) {
-            map_totals(foreign, source, binding, value);
+                temperatures[n] = ctf_element(&kind->payload->fields.items[from], decoded, n).real;
+        } else if (value.bytes) {
+            map_totals(foreign, source, binding, decoded);
             return;
         }
     }

@@ -217,8 +217,12 @@ static inline bool read_usual(struct record_reader *reader, const uint8_t *bytes
                               .has_stamp = true};
     if (kind->rival != NO_INDEX || record->stamp >> LATEST_STAMP_BITS)
         return false;
-    return kind->fixed_bytes < MAX_RECORD_BYTES / 2 ||
-           measure_payload(reader, end, record) == READ_RECORD;
+    if (kind->fixed_bytes != NO_INDEX || !kind->shape.exists)
+        return kind->fixed_bytes < MAX_RECORD_BYTES / 2;
+    const struct shape *shape = &kind->shape;
+    uint64_t extra = shape_value(shape, bytes + record->header_size, 0, shape->length).integer;
+    record->size = record->header_size + shape->size + (uint32_t)extra;
+    return extra < MAX_RECORD_BYTES / 2;
 }
 
 size_t record_read_run(struct record_reader *reader, const uint8_t *bytes, const uint8_t *end,
