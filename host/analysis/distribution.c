@@ -1,30 +1,31 @@
 #include "analysis/distribution.h"
 
-/* Hoare's selection. Scattered pivots keep it linear on sorted and periodic data. */
+/* Moves the values up to `limit` to the front, and gives the place after them. It has no branch
+ * on the values, which would be mispredicted half the time. */
+static ptrdiff_t partition(int64_t *values, ptrdiff_t low, ptrdiff_t high, int64_t limit)
+{
+    for (ptrdiff_t at = low; at <= high; at++) {
+        int64_t value = values[at];
+        values[at] = values[low];
+        values[low] = value;
+        low += value <= limit;
+    }
+    return low;
+}
+
+/* Quickselect. Scattered pivots keep it linear on sorted and periodic data. */
 static int64_t select_rank(int64_t *values, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank)
 {
     for (uint64_t scatter = 1; low < high;) {
         scatter = hash_mix(scatter + (uint64_t)high);
         int64_t pivot = values[low + (ptrdiff_t)(scatter % (uint64_t)(high - low + 1))];
-        ptrdiff_t left = low;
-        ptrdiff_t right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (values[right] > pivot)
-                right--;
-            if (left <= right) {
-                int64_t moved = values[left];
-                values[left++] = values[right];
-                values[right--] = moved;
-            }
-        }
-        if (rank <= right)
-            high = right;
-        else if (rank >= left)
-            low = left;
-        else
-            break;
+        ptrdiff_t smaller_end = partition(values, low, high, pivot - 1);
+        if (rank < smaller_end)
+            high = smaller_end - 1;
+        else if (smaller_end > low)
+            low = smaller_end;
+        else if ((low = partition(values, low, high, pivot)) > rank)
+            break; /* it is one of the values that equal the smallest */
     }
     return values[rank];
 }

@@ -68,6 +68,11 @@ void schedule_charge(struct trace *trace, const struct trace_event *event)
     }
     core->last = trace->builder->now;
     core->owed = event->cost_after;
+    if (cost == 0 && !core->levels.count) {
+        if (core->in_run)
+            VEC_LAST(&trace->cpus.items[event->cpu].runs)->end = core->last;
+        return;
+    }
     core->recorder += cost - in_thread;
     core->recorder_thread += in_thread;
     if (core->levels.count) {

@@ -265,10 +265,11 @@ static bool finish(void *reader, struct error *error)
     zephyr_flush(foreign->mapper);
     if (scanner->damaged_bytes)
         trace_warn(foreign->trace,
-                   "%" PRIu64 " bytes could not be read, in %" PRIu64 " place%s from byte %" PRIu64
-                   " on, and this format cannot tell how many events they held; %s",
-                   scanner->damaged_bytes, scanner->damaged_places,
-                   scanner->damaged_places == 1 ? "" : "s", scanner->first_damage,
+                   "%" PRIu64 " byte%s could not be read, in %" PRIu64 " place%s from byte %" PRIu64
+                   " on, and this format cannot tell how many events were lost; %s",
+                   scanner->damaged_bytes, scanner->damaged_bytes == 1 ? "" : "s",
+                   scanner->damaged_places, scanner->damaged_places == 1 ? "" : "s",
+                   scanner->first_damage,
                    scanner->reader.dialect->lacks_kernel
                        ? "if the link is sound, " METADATA_REMEDY
                        : "keep console output off the trace's link, and capture from boot");
