@@ -142,7 +142,7 @@ static enum reading weigh_reading(struct record_reader *reader, const uint8_t *e
     enum reading reading = measure_payload(reader, end, record);
     if (reading != READ_RECORD)
         return reading;
-    struct record next;
+    struct record next = {0};
     *evidence = payload_evidence(reader, record);
     reading = read_header(reader, record->bytes + record->size, end, &next);
     if (reading == READ_RECORD)

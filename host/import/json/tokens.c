@@ -4,8 +4,6 @@
 
 #include "base/out.h"
 
-static const uint8_t byte_order_mark[] = {0xEF, 0xBB, 0xBF};
-
 struct json_tokens {
     yajl_handle parser;
     json_token_handler *handle;
@@ -105,12 +103,6 @@ void json_tokens_free(struct json_tokens *tokens)
     free(tokens);
 }
 
-size_t json_mark_size(const uint8_t *bytes, size_t size)
-{
-    size_t mark = sizeof byte_order_mark;
-    return size >= mark && memcmp(bytes, byte_order_mark, mark) == 0 ? mark : 0;
-}
-
 static void stop(struct json_tokens *tokens, size_t consumed, size_t size)
 {
     tokens->faulty = true;
@@ -154,7 +146,7 @@ static void parse_held(struct json_tokens *tokens)
  * long as that token keeps a long one linear. */
 void json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t size)
 {
-    size_t wanted = tokens->parsed ? tokens->stalled : sizeof byte_order_mark;
+    size_t wanted = tokens->parsed ? tokens->stalled : JSON_MARK_BYTES;
     if (tokens->faulty) {
         tokens->fault.bytes_unread += size;
     } else if (!tokens->held.buffer.count && size >= wanted) {

@@ -4,11 +4,13 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 
 #define JSON_MAX_DEPTH 256
 #define JSON_MAX_TOKEN_MIB 256
+#define JSON_MARK_BYTES 3
 
 enum json_token_type {
     JSON_NULL,
@@ -50,6 +52,10 @@ void json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t s
 const struct json_fault *json_tokens_finish(struct json_tokens *tokens);
 
 /* The size of the byte-order mark that `bytes` start with, or 0. */
-size_t json_mark_size(const uint8_t *bytes, size_t size);
+static inline size_t json_mark_size(const uint8_t *bytes, size_t size)
+{
+    bool has_mark = size >= JSON_MARK_BYTES && memcmp(bytes, "\xEF\xBB\xBF", JSON_MARK_BYTES) == 0;
+    return has_mark ? JSON_MARK_BYTES : 0;
+}
 
 #endif
