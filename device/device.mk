@@ -1,0 +1,64 @@
+# The examples and the firmware for tests and benchmarks. The Makefile includes this.
+
+FIRMWARE := build/firmware
+QEMU := qemu-system-arm -M mps2-an385 -icount shift=6 -display none -monitor none \
+  -semihosting-config enable=on,target=native
+
+DEVICE_FLAGS := -g -Wall -Wextra -Wshadow -Werror -ffunction-sections -fdata-sections \
+  -I$(CURDIR)/device/include
+DEVICE_INPUTS := device/device.mk $(wildcard device/include/anemo/*.h device/core/*.h \
+  device/ports/cortex-m/*.h device/ports/posix/*.h examples/*/*.h examples/board/*.ld \
+  tests/firmware/*.h)
+
+# Targets: the tools' prefix, the port, the compiler's flags, and what each program is linked with.
+m3.tools := arm-none-eabi-
+m3.port := cortex-m
+m3.flags := -mcpu=cortex-m3 -mthumb -Os
+m3.board := examples/board/core.c examples/board/mps2.c
+m3.link := -Iexamples/board -nostartfiles -Texamples/board/board.ld
+
+posix.port := posix
+posix.flags := -O2 -pthread
+
+# $(call recorder,NAME,TARGET,SETTINGS): the recorder as a library, in one configuration.
+define recorder
+$(1).target := $(2)
+$(1).cc := $($(2).tools)gcc $(DEVICE_FLAGS) $($(2).flags) $(3)
+$(FIRMWARE)/$(1)/libanemo.a: $(wildcard device/core/*.c device/ports/$($(2).port)/*.c) \
+    $(DEVICE_INPUTS)
+	@rm -rf $$(@D) && mkdir -p $$(@D)
+	@cd $$(@D) && $$($(1).cc) -std=c99 -I$(CURDIR)/device/core \
+	  -I$(CURDIR)/device/ports/$($(2).port) -c $$(abspath $$(filter %.c,$$^))
+	@$($(2).tools)ar rcs $$@ $$(@D)/*.o
+endef
+
+# $(call program,NAME,RECORDER,SOURCES,FLAGS): build/firmware/NAME.elf
+define program
+PROGRAMS += $(FIRMWARE)/$(1).elf
+$(FIRMWARE)/$(1).elf: $(3) $($($(2).target).board) $(FIRMWARE)/$(2)/libanemo.a
+	@$$($(2).cc) $(4) $($($(2).target).link) $$^ -Wl,--gc-sections,-Map=$$(@:.elf=.map) -o $$@
+endef
+
+TIMER_CLOCK := '-DANEMO_CLOCK=~ANEMO_REGISTER(0x40000004)'
+IDENTITY := -DANEMO_CODE_START=code_start -DANEMO_CODE_END=code_end
+DEMO := examples/demo/main.c examples/demo/network.c
+
+$(eval $(call recorder,commands,m3,$(TIMER_CLOCK) $(IDENTITY) -DANEMO_COMMANDS=1))
+$(eval $(call recorder,posix,posix))
+
+$(eval $(call program,demo,commands,$(DEMO)))
+$(eval $(call program,demo-endless,commands,$(DEMO),-DDEMO_WINDOWS=0))
+$(eval $(call program,demo-slow,commands,$(DEMO),-DDEMO_SLOW_LAYER=2))
+$(eval $(call program,primes,posix,examples/posix/main.c))
+
+-include tests/firmware/firmware.mk
+
+.PHONY: firmware run-demo run-bench-device tidy-device
+
+firmware: $(PROGRAMS)
+
+run-demo: $(FIRMWARE)/demo.elf
+	@mkdir -p build/demo && rm -f build/demo/trace.ctf
+	@cp $< build/demo/demo.elf
+	build/anemo capture -o build/demo/trace.ctf -- $(QEMU) -serial stdio -kernel build/demo/demo.elf
+	build/anemo report build/demo/trace.ctf --elf build/demo/demo.elf
