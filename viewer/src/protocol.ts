@@ -1,0 +1,452 @@
+// The questions that the program answers. docs/queries.md gives their meaning.
+// Times are nanoseconds. `site`, `thread`, `series` and `model` index the summary's arrays.
+
+export type SpanKind = "scope" | "function" | "interrupt" | "inference" | "layer" | "kernel";
+export type SiteKind = SpanKind | "event" | "log";
+export type RegionKind = "stack" | "heap" | "k_heap" | "slab";
+export type CounterKind = "counter" | "cpu_load" | "temperature";
+export type GapCause = "dropped" | "functions_dropped" | "missing" | "damage";
+export type Metric = "wall" | "cpu";
+
+export const THREAD_STATES = [
+  "unknown",
+  "running",
+  "ready",
+  "blocked",
+  "asleep",
+  "suspended",
+  "exited",
+] as const;
+
+/** With nothing given, the whole trace. */
+export interface Range {
+  from?: number;
+  to?: number;
+}
+
+export interface Filter extends Range {
+  threads?: number[];
+}
+
+export interface Screen extends Range {
+  /** In columns: CSS pixels, as a rule. */
+  width: number;
+}
+
+export interface Site {
+  name: string;
+  kind: SiteKind;
+  spans: number;
+  marks: number;
+  /** Of an inference or a layer. */
+  model?: number;
+  /** Of a layer. */
+  subgraph?: number;
+  index?: number;
+  op?: string;
+}
+
+export interface Thread {
+  name: string;
+  id: string;
+  process: string | null;
+  /** It holds one CPU's interrupts. */
+  interrupts: boolean;
+  idle: boolean;
+  /** Rows of spans. */
+  depth: number;
+  states: number;
+  marks: number;
+}
+
+export interface Series {
+  name: string;
+  kind: CounterKind | RegionKind;
+  points: number;
+  min: number | null;
+  max: number | null;
+  /** Of a region. */
+  address: string;
+  size_bytes: number | null;
+  thread: number | null;
+}
+
+export interface Summary {
+  format: string | null;
+  events: number;
+  end_ns: number;
+  has_scheduler_events: boolean;
+  has_memory_map: boolean;
+  log_lines: number;
+  gaps: number;
+  boots: { start_ns: number; end_ns: number }[];
+  cpus: { runs: number; interrupts: number | null }[];
+  threads: Thread[];
+  sites: Site[];
+  series: Series[];
+  models: { name: string; described: boolean }[];
+}
+
+/**
+ * One item, or `count` narrow ones merged. `tag` and `id` are those of the longest.
+ * `busy` is the time that they cover; for states, the time spent running.
+ */
+export type Box = [start: number, end: number, tag: number, id: number, count: number, busy: number];
+
+export interface ThreadTrack {
+  thread: number;
+  /** By depth. The tag is the site. */
+  spans: Box[][];
+  /** The ids of the single spans above that are cut or still open. */
+  incomplete: number[];
+  /** The tag indexes THREAD_STATES. */
+  states: Box[];
+  /** Interrupts that came while it ran. The tag is the site, and the id a span. */
+  interrupted: Box[];
+  /** The tag is the thread that woke it. */
+  wakeups: Box[];
+  /** The tag is the site. */
+  marks: Box[];
+}
+
+export interface Timeline {
+  /** The tag is the thread. Idle threads are not busy. */
+  cpus: { cpu: number; runs: Box[] }[];
+  threads: ThreadTrack[];
+  /** The id is a mark. */
+  log: Box[];
+  gaps: { start_ns: number; end_ns: number; events: number; cause: GapCause; count: number }[];
+  resets: number[];
+}
+
+export interface SeriesPoints {
+  series: number;
+  time: number[];
+  min: number[];
+  max: number[];
+  last: number[];
+}
+
+export interface Memory {
+  time: number[];
+  /** The most in use in each column; null before the first sample. */
+  regions: { series: number; used: (number | null)[] }[];
+  used: number[];
+  dynamic_bytes: number;
+  static_bytes: number | null;
+}
+
+export interface Instance {
+  type: "span" | "mark";
+  id: number;
+  site: number;
+  thread: number | null;
+  start_ns: number;
+  end_ns: number;
+  depth: number;
+}
+
+/** Integers come as text, as they may not fit a number. */
+export interface Arg {
+  name: string;
+  value: string | number | null;
+}
+
+export interface SpanDetails extends Instance {
+  name: string;
+  status: "whole" | "incomplete" | "open";
+  wall_ns: number;
+  cpu_ns: number | null;
+  self_ns: number | null;
+  parent: number | null;
+  /** Its place among its site's spans, from 1, and the spans before and after it there. */
+  ordinal: number;
+  previous: number | null;
+  next: number | null;
+  args: Arg[];
+  file: string | null;
+  line: number | null;
+  /** Where wall less cpu went, the longest first. */
+  away: {
+    reason: "preempted" | "interrupt" | "blocked" | "asleep" | "suspended" | "unknown" | "recorder";
+    /** The thread that ran in its place. */
+    thread: number | null;
+    /** The interrupt, or the kernel call that it blocked at. */
+    site: number | null;
+    count: number;
+    time_ns: number;
+  }[];
+}
+
+export interface MarkDetails extends Instance {
+  name: string;
+  text: string | null;
+  args: Arg[];
+}
+
+export interface StateDetails {
+  thread: number;
+  state: (typeof THREAD_STATES)[number];
+  start_ns: number;
+  end_ns: number;
+  cpu: number;
+  woken_by: number | null;
+  preempted_by: number | null;
+  blocked_at: number | null;
+}
+
+export interface Spread {
+  min_ns: number;
+  median_ns: number;
+  p99_ns: number;
+  max_ns: number;
+  worst_at_ns: number;
+}
+
+export interface SpanTotals {
+  count: number;
+  wall_ns: number;
+  cpu_ns: number;
+  self_ns: number;
+}
+
+export interface SpanFigures extends SpanTotals {
+  incomplete: number;
+  wall: Spread | null;
+  cpu: Spread | null;
+}
+
+export interface Totals {
+  duration_ns: number;
+  threads: { thread: number; cpu_ns: number }[];
+  /** `self_wall_ns` is wall less the children's wall. */
+  spans: (SpanTotals & { site: number; self_wall_ns: number })[];
+}
+
+/** In a thread's own frame `site` is null; in any other, `thread` is null if threads are merged. */
+export interface Frame {
+  site: number | null;
+  thread: number | null;
+  depth: number;
+  offset: number;
+  total: number;
+  self: number;
+  count: number;
+}
+
+export interface Flame {
+  unit: "ns";
+  total: number;
+  /** A parent, then its children from the heaviest. */
+  frames: Frame[];
+}
+
+export interface Histogram {
+  count: number;
+  spread: Spread | null;
+  /** `span` is the longest in the bin. */
+  bins: { from_ns: number; to_ns: number; count: number; span: number | null }[];
+}
+
+interface Footprint {
+  name: string;
+  ram_bytes: number;
+  flash_bytes: number;
+}
+
+/** As `anemo report --json` writes it; docs/report.md has every key. */
+export interface ReportSections {
+  health: {
+    format: string;
+    events: number;
+    boots: number;
+    cpus: number;
+    start_ns: number;
+    duration_ns: number;
+    lost_events: number;
+    damaged_bytes: number;
+    incomplete_spans: number;
+    unmatched_ends: number;
+    has_scheduler_events: boolean;
+    warnings: string[];
+    boot_list: { start_ns: number; duration_ns: number }[];
+    gaps: { start_ns: number; duration_ns: number; events: number | null; cause: GapCause }[];
+  };
+  threads: {
+    interrupts_ns: number;
+    recorder_ns: number | null;
+    threads: {
+      name: string;
+      idle: boolean;
+      priority: number | null;
+      cpu_ns: number;
+      cpu_share: number;
+      ready_ns: number;
+      blocked_ns: number;
+      asleep_ns: number;
+      switches: number;
+      preemptions: number;
+      wakeups: number;
+      latency: Spread | null;
+    }[];
+  };
+  spans: {
+    spans: (SpanFigures & {
+      name: string;
+      kind: SpanKind;
+      file: string | null;
+      line: number | null;
+    })[];
+  };
+  function_totals: {
+    function_totals: { name: string; count: number; cpu_ns: number; self_ns: number }[];
+  };
+  models: {
+    models: (SpanFigures & {
+      name: string;
+      runtime: string | null;
+      inferences: number;
+      layers: (SpanFigures & {
+        subgraph: number;
+        index: number;
+        op: string;
+        macs: number | null;
+      })[];
+    })[];
+  };
+  blocking: {
+    blocking: {
+      object: string;
+      call: string;
+      count: number;
+      blocked_ns: number;
+      wait: Spread;
+      worst_thread: string;
+    }[];
+    priority_inversions: {
+      kind: "bounded" | "unbounded";
+      thread: string;
+      object: string;
+      holder: string;
+      delayed_by: string | null;
+      count: number;
+      blocked_ns: number;
+      max_ns: number;
+      worst_at_ns: number;
+    }[];
+  };
+  marks: { marks: { name: string; kind: SiteKind; count: number; failed: number }[] };
+  counters: {
+    counters: {
+      name: string;
+      kind: CounterKind;
+      samples: number;
+      min: number;
+      mean: number;
+      max: number;
+      last: number;
+      max_at_ns: number;
+    }[];
+  };
+  memory_regions: {
+    memory_regions: {
+      name: string;
+      kind: RegionKind;
+      address: number;
+      samples: number;
+      size_bytes: number | null;
+      last_bytes: number;
+      peak_bytes: number;
+      headroom: number | null;
+      growth_bytes_per_second: number;
+    }[];
+  };
+  memory_map: {
+    static_ram_bytes: number | null;
+    memory_map: {
+      ram_bytes: number;
+      flash_bytes: number;
+      folders: Footprint[];
+      symbols: (Footprint & { file: string | null; address: number })[];
+    } | null;
+  };
+}
+
+/** For each query, its parameters and its answer. A list goes into a request joined by commas. */
+export interface Queries {
+  summary: [Record<string, never>, Summary];
+  timeline: [Screen & { cpus?: number[]; threads?: number[]; depth?: number }, Timeline];
+  minimap: [Screen, { busy: number[] }];
+  series: [Screen & { series: number[] }, { series: SeriesPoints[] }];
+  memory: [Screen, Memory];
+  log: [
+    Range & { limit?: number },
+    { count: number; lines: { id: number; time_ns: number; thread: number | null; text: string }[] },
+  ];
+  totals: [Filter, Totals];
+  flame: [
+    Filter & {
+      width: number;
+      metric?: Metric;
+      direction?: "down" | "up";
+      site?: number;
+      merge?: 0 | 1;
+      left?: number;
+      right?: number;
+    },
+    Flame,
+  ];
+  search: [
+    { text?: string; site?: number; direction?: "next" | "previous"; time?: number } & {
+      span?: number;
+      mark?: number;
+    },
+    { count: number; position: number | null; hit: Instance | null; sites: number[] },
+  ];
+  span: [{ id: number }, SpanDetails];
+  mark: [{ id: number }, MarkDetails];
+  state: [{ thread: number; time: number }, StateDetails];
+  worst: [Filter & { site: number; metric?: Metric }, { hit: Instance | null }];
+  histogram: [Filter & { site: number; metric?: Metric; bins?: number }, Histogram];
+  statistics: [Filter, { spans: (SpanFigures & { site: number })[] }];
+  /** The answer has the members of each section named. */
+  report: [Filter & { sections?: (keyof ReportSections)[] }, Report];
+  /** By model: its description as in docs/models.md, or null. */
+  models: [Record<string, never>, { models: unknown[] }];
+}
+
+export type Report = ReportSections["health"] &
+  ReportSections["threads"] &
+  ReportSections["spans"] &
+  ReportSections["function_totals"] &
+  ReportSections["models"] &
+  ReportSections["blocking"] &
+  ReportSections["marks"] &
+  ReportSections["counters"] &
+  ReportSections["memory_regions"] &
+  ReportSections["memory_map"];
+
+export type QueryName = keyof Queries;
+export type Params<Name extends QueryName> = Queries[Name][0];
+export type Answer<Name extends QueryName> = Queries[Name][1];
+
+/** The body of every answer whose HTTP status is not 200. */
+export interface Failure {
+  error: string;
+}
+
+/** The answer of `api/status` and `api/open`, and the data of each event of `api/events`. */
+export interface Status {
+  name: string;
+  /** Rises when ids and indices lose their meaning, as when another trace is opened. */
+  generation: number;
+  events: number;
+  end_ns: number;
+  live: {
+    state: "waiting" | "receiving" | "ended";
+    bytes: number;
+    /** Where the capture is being saved. */
+    files: string[];
+    error: string | null;
+  } | null;
+}
