@@ -5,6 +5,10 @@ struct anemo_function_window anemo_function_window;
 
 ANEMO_LOCAL __attribute__((noinline)) void pause_functions(bool paused)
 {
+#ifdef ANEMO_PORT_FORGET_CALLS
+    if (paused) /* the returns of the calls that are open will not be seen */
+        ANEMO_PORT_FORGET_CALLS();
+#endif
     anemo_recorder.functions_paused = paused;
     anemo_apply_classes();
 }
@@ -28,6 +32,10 @@ ANEMO_INLINE_ void emit(uint32_t kind, uintptr_t function)
 {
     if (!anemo_recording(ANEMO_CLASS_FUNCTIONS))
         return;
+#ifdef ANEMO_PORT_WANTS_CALL
+    if (!ANEMO_PORT_WANTS_CALL(kind == ANEMO_KIND_(function_enter), function))
+        return;
+#endif
     if (anemo_is_shedding(anemo_this_ring()))
         shed();
     else

@@ -124,9 +124,10 @@ enum anemo_cost {
     ANEMO_COST_INTERRUPT_ENTER,
     ANEMO_COST_INTERRUPT_EXIT,
     ANEMO_COST_SWITCH,
-    ANEMO_COST_SHED,          /* of one function event that is shed, all in `before` */
-    ANEMO_COST_OUTSIDE_HOOKS, /* of an interrupt, before its first hook and after its last */
-    ANEMO_COST_NONE           /* also the number of the others */
+    ANEMO_COST_SHED,           /* of one function event that is shed, all in `before` */
+    ANEMO_COST_OUTSIDE_HOOKS,  /* of an interrupt, before its first hook and after its last */
+    ANEMO_COST_OUTSIDE_SWITCH, /* of the exception that switches threads, either side of its hook */
+    ANEMO_COST_NONE            /* also the number of the others */
 };
 
 enum anemo_class {
@@ -148,6 +149,26 @@ enum anemo_class {
     ANEMO_CLASS_SYSCALLS = 1 << 15,
     ANEMO_CLASS_POWER = 1 << 16,
     ANEMO_CLASS_ALL = (1 << 17) - 1
+};
+
+/* CLASS(NAME, name): each class, and what commands call it. */
+/* clang-format off */
+#define ANEMO_CLASS_NAMES(CLASS) \
+    CLASS(SCOPES, scopes) CLASS(FUNCTIONS, functions) CLASS(VALUES, values) CLASS(LOG, log) \
+    CLASS(INTERRUPTS, interrupts) CLASS(THREADS, threads) CLASS(INFERENCES, inferences) \
+    CLASS(LAYERS, layers) CLASS(MEMORY, memory) CLASS(CPU_LOAD, cpu_load) \
+    CLASS(SENSORS, sensors) CLASS(SYNC, sync) CLASS(QUEUES, queues) CLASS(WORK, work) \
+    CLASS(HEAPS, heaps) CLASS(SYSCALLS, syscalls) CLASS(POWER, power)
+/* clang-format on */
+
+/* Every tier keeps threads and interrupts, which true cpu time needs. None touches functions. */
+enum anemo_tier {
+    ANEMO_TIER_MINIMAL =
+        ANEMO_CLASS_THREADS | ANEMO_CLASS_INTERRUPTS | ANEMO_CLASS_INFERENCES | ANEMO_CLASS_MEMORY,
+    ANEMO_TIER_LAYERS = ANEMO_TIER_MINIMAL | ANEMO_CLASS_LAYERS | ANEMO_CLASS_SCOPES |
+                        ANEMO_CLASS_VALUES | ANEMO_CLASS_LOG | ANEMO_CLASS_CPU_LOAD |
+                        ANEMO_CLASS_SENSORS,
+    ANEMO_TIER_FULL = ANEMO_CLASS_ALL & ~ANEMO_CLASS_FUNCTIONS
 };
 
 /* What happens when the ring is full. Macros, so that the preprocessor can compare them. */

@@ -1,0 +1,99 @@
+/* The Zephyr port, as the core sees it. */
+#ifndef ANEMO_PORT_H
+#define ANEMO_PORT_H
+
+#include <zephyr/kernel.h>
+#include <zephyr/linker/linker-defs.h>
+
+#define ANEMO_CPUS CONFIG_MP_MAX_NUM_CPUS
+#define ANEMO_RING_BYTES CONFIG_ANEMO_RING_BYTES
+#define ANEMO_PACKET_BYTES CONFIG_ANEMO_PACKET_BYTES
+#define ANEMO_PLACES 2
+
+#ifndef CONFIG_ARCH_POSIX
+#define ANEMO_IMAGE_START __text_region_start
+#define ANEMO_IMAGE_END __text_region_end
+#endif
+
+#define ANEMO_PORT_DESCRIBE anemo_describe_thread
+#define ANEMO_PORT_EXECUTE anemo_execute_on_zephyr
+#ifdef CONFIG_ANEMO_FUNCTIONS
+#define ANEMO_PORT_WANTS_CALL anemo_wants_call
+#define ANEMO_PORT_FORGET_CALLS anemo_calls_forget
+#endif
+
+ANEMO_UNTRACED bool anemo_describe_thread(bool first);
+ANEMO_UNTRACED bool anemo_execute_on_zephyr(uint32_t command, uint32_t key, uint32_t value);
+ANEMO_UNTRACED bool anemo_wants_call(bool entering, uintptr_t function);
+ANEMO_UNTRACED void anemo_calls_forget(void);
+
+typedef unsigned int anemo_lock_key;
+
+/* Not a k_spinlock: the hooks run inside those, and during a switch, where its checks object. */
+#if ANEMO_CPUS > 1
+extern atomic_t anemo_port_locked;
+#else
+#define ANEMO_PORT_LOCK_NESTS
+#endif
+
+ANEMO_INLINE_ anemo_lock_key anemo_port_lock(void)
+{
+    anemo_lock_key key = arch_irq_lock();
+#if ANEMO_CPUS > 1
+    while (!atomic_cas(&anemo_port_locked, 0, 1)) {
+    }
+#endif
+    return key;
+}
+
+ANEMO_INLINE_ void anemo_port_unlock(anemo_lock_key key)
+{
+#if ANEMO_CPUS > 1
+    atomic_clear(&anemo_port_locked);
+#endif
+    arch_irq_unlock(key);
+}
+
+ANEMO_INLINE_ uint32_t anemo_port_cpu(void)
+{
+#if ANEMO_CPUS > 1
+    return arch_curr_cpu()->id;
+#else
+    return 0;
+#endif
+}
+
+/* The other CPUs start later, with their idle threads. */
+ANEMO_INLINE_ uint32_t anemo_port_thread(size_t cpu)
+{
+    const struct _cpu *state = &_kernel.cpus[cpu];
+    return (uint32_t)(uintptr_t)(cpu == anemo_port_cpu() ? state->current : state->idle_thread);
+}
+
+#ifdef CONFIG_ANEMO_CLOCK_TIMING
+ANEMO_UNTRACED void anemo_port_start(void);
+ANEMO_UNTRACED uint32_t anemo_port_clock(void);
+ANEMO_UNTRACED uint32_t anemo_port_clock_hz(void);
+#else
+ANEMO_INLINE_ void anemo_port_start(void)
+{
+}
+
+ANEMO_INLINE_ uint32_t anemo_port_clock(void)
+{
+#ifdef CONFIG_ARCH_POSIX
+    /* Simulated time stands still while code runs, which the start would take for a dead clock. */
+    static uint8_t readings;
+    if (readings < 2 && ++readings == 2)
+        k_busy_wait(2);
+#endif
+    return k_cycle_get_32();
+}
+
+ANEMO_INLINE_ uint32_t anemo_port_clock_hz(void)
+{
+    return (uint32_t)sys_clock_hw_cycles_per_sec();
+}
+#endif
+
+#endif

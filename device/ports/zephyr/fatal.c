@@ -1,0 +1,33 @@
+/* Gets the last events out before the kernel deals with a fatal error. */
+#include <zephyr/fatal.h>
+
+#include "zephyr_port.h"
+
+bool anemo_in_fatal_error;
+
+void __real_z_fatal_error(unsigned int reason, const struct arch_esf *registers);
+
+ANEMO_UNTRACED void __wrap_z_fatal_error(unsigned int reason, const struct arch_esf *registers)
+{
+    unsigned int key = arch_irq_lock();
+    bool first = !anemo_in_fatal_error && anemo_recorder.clock_hz;
+    anemo_in_fatal_error = true;
+    if (first) {
+        if (anemo_transport.poll)
+            anemo_transport.poll();
+        anemo_fatal(reason);
+        bool busy = anemo_recorder.busy; /* the thread that was draining may never run again */
+        anemo_recorder.busy = false;
+        anemo_describe();
+        anemo_service(true);
+        anemo_recorder.busy = busy;
+    }
+    arch_irq_unlock(key);
+
+    __real_z_fatal_error(reason, registers);
+
+    /* Only a thread was lost. A flight recorder stays frozen, to keep what led up to that. */
+    anemo_in_fatal_error = false;
+    if (first && anemo_transport.write)
+        anemo_freeze(false);
+}

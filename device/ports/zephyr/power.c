@@ -1,0 +1,33 @@
+/* Power states, as spans on the idle thread. */
+#include <zephyr/init.h>
+#include <zephyr/pm/pm.h>
+
+#include "zephyr_port.h"
+
+static uint8_t entered[ANEMO_CPUS]; /* PM_STATE_ACTIVE, which is 0, for none */
+
+ANEMO_LOCAL void enter(enum pm_state state)
+{
+    entered[anemo_port_cpu()] = (uint8_t)state;
+    ANEMO_HOOK_BEGIN_(POWER, power_state, (void *)(uintptr_t)state);
+}
+
+/* The notifier's own exit call may come inside the interrupt that ends the sleep, where the idle
+ * thread's span cannot end. This hook comes once that thread goes on. */
+void anemo_hook_resume_(void)
+{
+    uint8_t *state = &entered[anemo_port_cpu()];
+    if (*state)
+        ANEMO_HOOK_END_(POWER, power_state, (void *)(uintptr_t)*state);
+    *state = PM_STATE_ACTIVE;
+}
+
+static struct pm_notifier notifier = {.state_entry = enter};
+
+ANEMO_LOCAL int start(void)
+{
+    pm_notifier_register(&notifier);
+    return 0;
+}
+
+SYS_INIT_NAMED(anemo_power, start, POST_KERNEL, 1);

@@ -1,0 +1,42 @@
+/* Samples of die temperature, and of the sensor channels that the devicetree lists. */
+#include <zephyr/drivers/sensor.h>
+
+#include "zephyr_port.h"
+
+struct channel {
+    const struct device *sensor;
+    enum sensor_channel channel;
+    uint8_t die;            /* its number, for a die temperature */
+    struct anemo_name name; /* for any other */
+};
+
+#define DIE_TEMPERATURE(index, ...)                                 \
+    IF_ENABLED(DT_NODE_HAS_STATUS(DT_ALIAS(die_temp##index), okay), \
+               ({DEVICE_DT_GET(DT_ALIAS(die_temp##index)), SENSOR_CHAN_DIE_TEMP, index}, ))
+
+#define LISTED_CHANNEL(node)                                          \
+    {DEVICE_DT_GET(DT_PHANDLE(node, sensor)),                         \
+     UTIL_CAT(SENSOR_CHAN_, DT_STRING_UPPER_TOKEN(node, channel)), 0, \
+     ANEMO_NAME_INIT_(DT_PROP_OR(node, label, DT_NODE_FULL_NAME(node)), ANEMO_NAME_COUNTER)},
+
+static struct channel channels[] = {LISTIFY(4, DIE_TEMPERATURE, ())
+                                        DT_FOREACH_STATUS_OKAY(anemo_sensor, LISTED_CHANNEL){NULL}};
+
+bool anemo_sample_sensors(size_t item)
+{
+    struct channel *channel = &channels[item];
+    struct sensor_value values[3]; /* an XYZ channel fills all three */
+    if (!channel->sensor)
+        return false;
+    if (!device_is_ready(channel->sensor))
+        return true; /* the first round comes before most drivers start */
+    if (sensor_sample_fetch(channel->sensor) != 0 ||
+        sensor_channel_get(channel->sensor, channel->channel, values) != 0)
+        anemo_event_("anemo: a sensor could not be read", (uint32_t)item, 0);
+    else if (channel->name.text)
+        anemo_value_(ANEMO_KIND_(counter_real), anemo_float_bits_(sensor_value_to_float(values)),
+                     &channel->name);
+    else
+        ANEMO_EMIT_(temperature, (uint32_t)sensor_value_to_milli(values), channel->die);
+    return true;
+}

@@ -1,0 +1,105 @@
+/* Anemo's one thread. It takes the samples and drains the ring. */
+#include "zephyr_port.h"
+
+struct k_thread anemo_thread;
+static K_KERNEL_STACK_DEFINE(anemo_stack, CONFIG_ANEMO_THREAD_STACK_BYTES);
+static K_SEM_DEFINE(anemo_wake_up, 0, 1);
+
+void anemo_wake(void)
+{
+    if (anemo_in_fatal_error)
+        return;
+    /* Marked as the recorder's own for the moment, so that the semaphore leaves no event. */
+    unsigned int key = arch_irq_lock();
+    struct anemo_cpu *cpu = anemo_this_cpu();
+    uint32_t own = cpu->own;
+    cpu->own |= 1;
+    k_sem_give(&anemo_wake_up);
+    cpu->own = own;
+    arch_irq_unlock(key);
+}
+
+/* The timer interrupt that wakes this thread is recorded like any other, since nothing tells it
+ * apart in advance. On a quiet system that alone would keep packets flowing, so when it is all that
+ * happened during a sleep it is taken back, and counted as the recorder's time. */
+#if ANEMO_CPUS == 1 && !defined(CONFIG_ANEMO_WHEN_FULL_BLOCK)
+
+static struct anemo_ring before_sleep;
+static bool woken_by_recorded_interrupt;
+
+void anemo_note_sleep(void)
+{
+    before_sleep = anemo_rings[0];
+}
+
+void anemo_note_wake_up(void)
+{
+    woken_by_recorded_interrupt = anemo_rings[0].interrupt_depth && !(anemo_cpus[0].own & 1);
+}
+
+ANEMO_LOCAL void take_back_lone_tick(void)
+{
+    const size_t tick_bytes =
+        (ANEMO_KIND_(interrupt_enter) >> 8) + (ANEMO_KIND_(interrupt_exit) >> 8);
+    struct anemo_ring *ring = &anemo_rings[0];
+    struct anemo_ring *before = &before_sleep;
+    anemo_lock_key key = anemo_port_lock();
+    uint32_t records = 2U + (before->open != NULL) + (before->overhead[ANEMO_PLACE_INLINE] != 0) +
+                       (before->overhead[ANEMO_PLACE_THREAD] != 0);
+    if (woken_by_recorded_interrupt && ring->events - before->events == records &&
+        ring->dropped == before->dropped && !ring->shed &&
+        (before->open ? ring->open == before->open : ring->open == before->free)) {
+        uint32_t entry = ANEMO_WORD_AT(ring->cursor - tick_bytes);
+        before->overhead[ANEMO_PLACE_INLINE] += ((ring->entered_at << 8) - (entry & ~0xFFU)) >> 8;
+        before->overhead[ANEMO_PLACE_THREAD] += ring->overhead[ANEMO_PLACE_THREAD];
+        before->entered_at = ring->entered_at;
+        before->unstated_entries = ring->unstated_entries;
+        before->place = ring->place;
+        *ring = *before;
+    }
+    woken_by_recorded_interrupt = false;
+    anemo_port_unlock(key);
+}
+
+#else
+
+void anemo_note_sleep(void)
+{
+}
+
+void anemo_note_wake_up(void)
+{
+}
+
+#define take_back_lone_tick() (void)0
+
+#endif
+
+ANEMO_LOCAL void run(void *first, void *second, void *third)
+{
+    ARG_UNUSED(first);
+    ARG_UNUSED(second);
+    ARG_UNUSED(third);
+    for (;;) {
+        uint32_t sleep_ms = CONFIG_ANEMO_THREAD_PERIOD_MS;
+        if (anemo_transport.poll)
+            anemo_transport.poll();
+        anemo_service(false);
+        if (ANEMO_HAS_SAMPLERS) {
+            uint32_t until_sample = anemo_sample();
+            sleep_ms = MIN(sleep_ms, until_sample);
+        }
+        if (k_sem_take(&anemo_wake_up, K_MSEC(sleep_ms)) != 0)
+            take_back_lone_tick();
+    }
+}
+
+void anemo_start_thread(void)
+{
+    k_thread_create(&anemo_thread, anemo_stack, K_KERNEL_STACK_SIZEOF(anemo_stack), run, NULL, NULL,
+                    NULL,
+                    CLAMP(CONFIG_ANEMO_THREAD_PRIORITY, K_HIGHEST_THREAD_PRIO,
+                          K_LOWEST_APPLICATION_THREAD_PRIO),
+                    0, K_NO_WAIT);
+    k_thread_name_set(&anemo_thread, "anemo");
+}

@@ -1,0 +1,54 @@
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH ANEMO_ROOT)
+set(ANEMO_DEVICE ${ANEMO_ROOT}/device)
+set(ANEMO_PORT ${ANEMO_DEVICE}/ports/zephyr)
+
+zephyr_include_directories(${ANEMO_DEVICE}/include)
+add_subdirectory(selftest)
+if(NOT CONFIG_ANEMO)
+  zephyr_compile_definitions(ANEMO_ENABLED=0)
+  return()
+endif()
+
+include(cmake/check.cmake)
+include(cmake/hooks.cmake)
+
+# Ahead of Zephyr's own, so that our tracing.h is found first.
+target_include_directories(zephyr_interface BEFORE INTERFACE ${ANEMO_PORT}/include)
+zephyr_compile_definitions("ANEMO_CONFIG_FILE=<anemo/kconfig.h>")
+
+zephyr_library_named(anemo)
+zephyr_library_include_directories(${ANEMO_DEVICE}/core ${ANEMO_PORT})
+zephyr_library_compile_definitions(DISABLE_SYSCALL_TRACING)
+
+file(GLOB core_sources ${ANEMO_DEVICE}/core/*.c)
+zephyr_library_sources(${core_sources})
+foreach(name context fatal objects start thread thread_names)
+  zephyr_library_sources(${ANEMO_PORT}/${name}.c)
+endforeach()
+zephyr_ld_options(-Wl,--wrap=z_fatal_error)
+
+if(CONFIG_ANEMO_MEMORY OR CONFIG_ANEMO_CPU_LOAD OR CONFIG_ANEMO_SENSORS
+   OR CONFIG_ANEMO_FUNCTIONS_TOTALS)
+  zephyr_library_sources(${ANEMO_PORT}/samplers.c)
+endif()
+if(CONFIG_ANEMO_MEMORY)
+  zephyr_library_sources(${ANEMO_PORT}/sample_memory.c)
+  zephyr_ld_options(-Wl,--wrap=sys_heap_init)
+endif()
+zephyr_library_sources_ifdef(CONFIG_ANEMO_CPU_LOAD ${ANEMO_PORT}/sample_load.c)
+zephyr_library_sources_ifdef(CONFIG_ANEMO_SENSORS ${ANEMO_PORT}/sample_sensors.c)
+zephyr_library_sources_ifdef(CONFIG_ANEMO_CLOCK_TIMING ${ANEMO_PORT}/timing_clock.c)
+zephyr_library_sources_ifdef(CONFIG_ANEMO_POWER ${ANEMO_PORT}/power.c)
+zephyr_library_sources_ifdef(CONFIG_ANEMO_SHELL ${ANEMO_PORT}/shell.c)
+
+include(cmake/transports.cmake)
+if(CONFIG_ANEMO_FUNCTIONS)
+  include(cmake/functions.cmake)
+endif()
+
+# Each folder with a Kconfig.anemo is an optional part: a runtime's adapter, a demo, the tests.
+file(GLOB parts RELATIVE ${CMAKE_CURRENT_LIST_DIR} */Kconfig.anemo)
+foreach(part ${parts})
+  cmake_path(GET part PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,15 @@
+# Turns hooks.txt into a header, since a macro cannot redefine macros.
+
+set(table ${CMAKE_CURRENT_SOURCE_DIR}/hooks.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+file(STRINGS ${table} rows REGEX "^[a-z]")
+set(definitions "/* Generated from ${table} */\n")
+foreach(row ${rows})
+  string(REGEX MATCH "^([a-z_]+)([^ ]+) +(.*)" row ${row})
+  set(hook sys_port_trace_${CMAKE_MATCH_1})
+  set(parameters ${CMAKE_MATCH_2})
+  string(REGEX REPLACE "^([A-Z_]+)[(]" "ANEMO_HOOK_\\1_(" action ${CMAKE_MATCH_3})
+  string(APPEND definitions "#undef ${hook}\n#define ${hook}${parameters} ${action}\n")
+endforeach()
+file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/include/anemo/hook_table.h CONTENT ${definitions})
+zephyr_include_directories(${CMAKE_CURRENT_BINARY_DIR}/include)

@@ -1,0 +1,5 @@
+if(CONFIG_ANEMO_DEMO)
+  zephyr_library_named(anemo_demo)
+  zephyr_library_sources(pipeline.c)
+  zephyr_library_sources_ifdef(CONFIG_ANEMO_DEMO_FAULTS faults.c)
+endif()

@@ -1,0 +1,6 @@
+if(CONFIG_ANEMO_SELFTEST)
+  zephyr_library_named(anemo_selftest)
+  zephyr_library_sources_ifdef(CONFIG_ANEMO_SELFTEST_TIME time.c)
+  zephyr_library_sources_ifdef(CONFIG_ANEMO_SELFTEST_OVERLOAD overload.c)
+  zephyr_library_sources_ifdef(CONFIG_ANEMO_SELFTEST_COST cost.c)
+endif()

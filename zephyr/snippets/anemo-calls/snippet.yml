@@ -1,0 +1,3 @@
+name: anemo-calls
+append:
+  EXTRA_CONF_FILE: anemo-calls.conf

@@ -1,0 +1,3 @@
+name: anemo-console
+append:
+  EXTRA_CONF_FILE: anemo-console.conf

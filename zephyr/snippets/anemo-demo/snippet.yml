@@ -1,0 +1,3 @@
+name: anemo-demo
+append:
+  EXTRA_CONF_FILE: anemo-demo.conf

@@ -1,0 +1,3 @@
+name: anemo-full
+append:
+  EXTRA_CONF_FILE: anemo-full.conf

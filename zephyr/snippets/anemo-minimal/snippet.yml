@@ -1,0 +1,3 @@
+name: anemo-minimal
+append:
+  EXTRA_CONF_FILE: anemo-minimal.conf

@@ -1,0 +1,3 @@
+name: anemo-ram
+append:
+  EXTRA_CONF_FILE: anemo-ram.conf

@@ -1,0 +1,3 @@
+name: anemo-selftest
+append:
+  EXTRA_CONF_FILE: anemo-selftest.conf

@@ -1,0 +1,3 @@
+name: anemo-uart
+append:
+  EXTRA_CONF_FILE: anemo-uart.conf

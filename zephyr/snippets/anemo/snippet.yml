@@ -1,0 +1,3 @@
+name: anemo
+append:
+  EXTRA_CONF_FILE: anemo.conf
