@@ -41,8 +41,10 @@ endef
 
 TIMER_CLOCK := '-DANEMO_CLOCK=~ANEMO_REGISTER(0x40000004)'
 IDENTITY := -DANEMO_CODE_START=code_start -DANEMO_CODE_END=code_end
+INSTRUMENT := -finstrument-functions -finstrument-functions-exclude-file-list=examples/board
 DEMO := examples/demo/main.c examples/demo/network.c
 
+$(eval $(call recorder,default,m3,$(TIMER_CLOCK)))
 $(eval $(call recorder,commands,m3,$(TIMER_CLOCK) $(IDENTITY) -DANEMO_COMMANDS=1))
 $(eval $(call recorder,posix,posix))
 
@@ -50,6 +52,13 @@ $(eval $(call program,demo,commands,$(DEMO)))
 $(eval $(call program,demo-endless,commands,$(DEMO),-DDEMO_WINDOWS=0))
 $(eval $(call program,demo-slow,commands,$(DEMO),-DDEMO_SLOW_LAYER=2))
 $(eval $(call program,primes,posix,examples/posix/main.c))
+
+BENCH := bench/device/events.c
+$(eval $(call program,bench-scopes,default,$(BENCH),-DBENCH_PAIRS=250))
+$(eval $(call program,bench-disabled,default,$(BENCH),-DBENCH_PAIRS=250 -DBENCH_DISABLED))
+$(eval $(call program,bench-functions,default,$(BENCH),-DBENCH_PAIRS=125 -DBENCH_FUNCTIONS \
+  $(INSTRUMENT)))
+$(eval $(call program,bench-full,commands,bench/device/whole_api.c))
 
 -include tests/firmware/firmware.mk
 
@@ -62,3 +71,19 @@ run-demo: $(FIRMWARE)/demo.elf
 	@cp $< build/demo/demo.elf
 	build/anemo capture -o build/demo/trace.ctf -- $(QEMU) -serial stdio -kernel build/demo/demo.elf
 	build/anemo report build/demo/trace.ctf --elf build/demo/demo.elf
+
+run-bench-device: $(filter $(FIRMWARE)/bench-%,$(PROGRAMS))
+	@$(PYTHON) bench/device/bench_device.py build/anemo $(FIRMWARE) $(QEMU)
+
+TIDY := clang-tidy --quiet
+TIDY_FLAGS := -std=c99 -Idevice/include -Idevice/core
+TIDY_M3 := $(TIDY_FLAGS) --target=thumbv7m-none-eabi -ffreestanding -Idevice/ports/cortex-m \
+  -Iexamples/board
+
+tidy-device:
+	$(TIDY) device/core/*.c device/ports/cortex-m/*.c -- $(TIDY_M3) -DANEMO_COMMANDS=1 \
+	  -DANEMO_TEXT=1 -DANEMO_CLOCK_SYSTICK
+	$(TIDY) examples/board/*.c $(DEMO) bench/device/*.c tests/firmware/*.c -- $(TIDY_M3) \
+	  -DBENCH_PAIRS=1
+	$(TIDY) device/ports/posix/*.c examples/posix/*.c tests/firmware/posix/*.c -- $(TIDY_FLAGS) \
+	  -Idevice/ports/posix

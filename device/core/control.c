@@ -4,25 +4,34 @@
 volatile uint32_t anemo_classes_;
 volatile uint32_t anemo_wanted_classes = ANEMO_CLASSES;
 
+void anemo_settle_classes(void)
+{
+    const struct anemo_recorder *recorder = &anemo_recorder;
+    anemo_lock_key key = anemo_port_lock();
+    uint32_t before = anemo_classes_;
+    uint32_t classes = anemo_wanted_classes & (ANEMO_CLASSES) &
+                       ~((uint32_t)recorder->functions_paused * ANEMO_CLASS_FUNCTIONS);
+    if (recorder->status & ANEMO_STATUS_FROZEN)
+        classes = 0;
+    anemo_classes_ = classes;
+    for (struct anemo_name *name = recorder->names; name && classes != before; name = name->next)
+        anemo_update_scope(name);
+    anemo_port_unlock(key);
+    if (classes != before)
+        anemo_emit_info();
+}
+
+ANEMO_LOCAL bool settle_if_started(void *unused)
+{
+    (void)unused;
+    if (anemo_recorder.clock_hz)
+        anemo_settle_classes();
+    return true;
+}
+
 void anemo_apply_classes(void)
 {
-    uint32_t classes = anemo_wanted_classes & (ANEMO_CLASSES);
-    if (anemo_recorder.functions_paused)
-        classes &= ~(uint32_t)ANEMO_CLASS_FUNCTIONS;
-    if (!anemo_recorder.clock_hz || anemo_recorder.status & ANEMO_STATUS_FROZEN)
-        classes = 0;
-    if (classes == anemo_classes_)
-        return;
-    anemo_recorder_enter(ANEMO_PLACE_INLINE);
-    anemo_lock_key key = anemo_port_lock();
-    anemo_classes_ = classes;
-    for (struct anemo_name *name = anemo_recorder.names; name; name = name->next) {
-        if (name->kind == ANEMO_NAME_SCOPE)
-            anemo_update_scope(name);
-    }
-    anemo_port_unlock(key);
-    anemo_emit_info();
-    anemo_recorder_exit();
+    anemo_own_time(NULL, settle_if_started);
 }
 
 void anemo_enable(uint32_t classes, bool on)

@@ -1,6 +1,10 @@
 /* The records that let a host read the others: settings, firmware, costs, names and models. */
 #include "recorder.h"
 
+#ifdef __ELF__
+#pragma weak anemo_describe_model /* linked with the only code that registers a model */
+#endif
+
 enum {
     STEP_INFO,
     STEP_FIRMWARE,
@@ -42,12 +46,8 @@ ANEMO_LOCAL void emit_name(struct anemo_name *name)
 {
     const uint32_t fields[] = {name->key, name->kind};
     ANEMO_EMIT_LONG(name, fields, name->text);
-    if (ANEMO_BUILT_(ANEMO_CLASS_INFERENCES | ANEMO_CLASS_LAYERS) &&
-        name->kind == ANEMO_NAME_MODEL) {
-        struct anemo_model_facts *facts = &((struct anemo_model *)(void *)name)->facts;
-        facts->key_ = (uint16_t)name->key;
-        ANEMO_EMIT_LONG(model, facts, NULL);
-    }
+    if (ANEMO_BUILT_(ANEMO_CLASS_INFERENCES | ANEMO_CLASS_LAYERS) && name->kind == ANEMO_NAME_MODEL)
+        anemo_describe_model(name);
 }
 
 bool anemo_describe_next(void)

@@ -55,14 +55,15 @@ ANEMO_LOCAL bool send_binary(struct anemo_packet *packet, bool first, bool *fini
 {
     struct anemo_recorder *recorder = &anemo_recorder;
     size_t size = packet->header.size_bits / 8;
+    size_t unsent = recorder->unsent;
     if (first) {
         uint32_t crc = anemo_crc(0, packet, offsetof(struct anemo_packet_header, crc));
         packet->header.crc = anemo_crc(crc, packet->records, size - sizeof packet->header);
-        recorder->sent = 0;
+        unsent = size;
     }
-    size_t taken = recorder->write((uint8_t *)packet + recorder->sent, size - recorder->sent);
-    recorder->sent += (uint16_t)taken;
-    *finished = recorder->sent == size;
+    size_t taken = recorder->write((uint8_t *)packet + size - unsent, unsent);
+    recorder->unsent = (uint16_t)(unsent - taken);
+    *finished = taken == unsent;
     return taken != 0;
 }
 
@@ -90,10 +91,10 @@ bool anemo_send_some(void)
 ANEMO_LOCAL bool has_room_to_describe(const struct anemo_ring *ring)
 {
     const struct anemo_packet *open = ring->open;
-    if (ring->free_count > ANEMO_PACKETS / 2)
-        return true;
-    return open ? (uintptr_t)ring->cursor - (uintptr_t)open < ANEMO_PACKET_BYTES / 2 - 40
-                : ring->free_count != 0;
+    if (!open)
+        return ring->free;
+    return ring->free_count > ANEMO_PACKETS / 2 ||
+           (uintptr_t)ring->cursor - (uintptr_t)open < ANEMO_PACKET_BYTES / 2 - 40;
 }
 
 /* A loss at the very end, or overhead about to overflow, has no later event to state it. */
@@ -105,75 +106,98 @@ ANEMO_LOCAL bool has_news(const struct anemo_ring *ring)
 
 /* Keeps the clock's extension and the short stamps right, lets go of part-filled packets, and
  * starts the description again every two seconds while events flow. */
-ANEMO_LOCAL void tend(bool flush, bool describing)
+ANEMO_LOCAL void tend(uint32_t patience, bool describing)
 {
     struct anemo_recorder *recorder = &anemo_recorder;
     uint32_t events = 0;
     uint32_t now = anemo_port_clock();
     anemo_extend_clock(now);
-    uint32_t coarse_now = (uint32_t)(recorder->time >> 8);
     for (struct anemo_ring *ring = anemo_rings; ring < anemo_rings + ANEMO_CPUS; ring++) {
         events += ring->events;
         if (anemo_stamp_is_stale(ring, now)) /* and it must stay so when the clock comes round */
             ring->stamped = now - (1U << ANEMO_STAMP_BITS);
         if (ring->open && recorder->write && !recorder->sending && !ring->oldest && !describing &&
-            (flush || now - (uint32_t)ring->open->header.start_time >=
-                          recorder->clock_hz / (1000 / ANEMO_FLUSH_MS)))
+            now - (uint32_t)ring->open->header.start_time >= patience)
             anemo_close_packet(ring);
     }
+    uint32_t coarse_now = anemo_time_from_byte(1);
     if (describing)
         recorder->described_events = events;
     if (events - recorder->described_events > TRAILING_RECORDS &&
         coarse_now - recorder->described_at > recorder->clock_hz >> 7) {
         recorder->described_at = coarse_now;
-        anemo_describe();
+        recorder->description_step = 0;
     }
 }
 
 bool anemo_service(bool flush)
 {
     struct anemo_recorder *recorder = &anemo_recorder;
-    bool busy;
-    WITH_LOCK(busy = recorder->busy; recorder->busy = true);
-    if (busy)
+    bool was_free;
+    WITH_LOCK(was_free = recorder->drain_free; recorder->drain_free = false);
+    if (!was_free)
         return false;
     if (ANEMO_COMMANDS)
         anemo_take_request();
-    anemo_apply_classes();
+    anemo_settle_classes();
+    uint32_t patience = flush ? 0 : recorder->clock_hz / (1000 / ANEMO_FLUSH_MS);
 
     /* Bounded, so that a busy producer cannot keep the caller here. */
-    bool progress = true;
-    for (unsigned round = 0; progress && round < ANEMO_RING_BYTES; round++) {
+    unsigned rounds = ANEMO_RING_BYTES;
+    for (; rounds; rounds--) {
         const struct anemo_ring *ring = anemo_this_ring();
         if (has_news(ring))
             anemo_emit_info();
-        progress = recorder->write && has_room_to_describe(ring) && anemo_describe_next();
-        WITH_LOCK(tend(flush, progress));
+        bool progress = recorder->write && has_room_to_describe(ring) && anemo_describe_next();
+        WITH_LOCK(tend(patience, progress));
         if (recorder->write)
-            OUTER_LOCK(progress |= anemo_send_some());
+            OUTER_LOCK(progress = anemo_send_some() || progress);
+        if (!progress)
+            break;
     }
-    recorder->busy = false;
-    return progress || recorder->sending;
+    recorder->drain_free = true;
+    return !rounds || recorder->sending;
 }
 
-ANEMO_LOCAL bool timed_service(bool flush)
+ANEMO_LOCAL bool serve(void *unused)
 {
-    if (!anemo_recorder.clock_hz)
-        return false;
-    anemo_recorder_enter(ANEMO_PLACE_INLINE);
-    bool waiting = anemo_service(flush);
-    anemo_recorder_exit();
-    return waiting;
+    (void)unused;
+    return anemo_service(false);
 }
 
 bool anemo_poll(void)
 {
-    return timed_service(false);
+    return anemo_own_time(NULL, serve);
+}
+
+ANEMO_LOCAL uint16_t packets_opened(void)
+{
+    uint16_t sum = 0;
+    for (const struct anemo_ring *ring = anemo_rings; ring < anemo_rings + ANEMO_CPUS; ring++)
+        sum += ring->sequence;
+    return sum;
+}
+
+/* Events may keep coming. Once the whole ring has been used again with nothing more described, all
+ * that came before the call is gone. */
+ANEMO_LOCAL bool flush_all(void *unused)
+{
+    (void)unused;
+    anemo_describe();
+    struct anemo_name **described = NULL;
+    uint32_t opened = 0;
+    for (uint16_t seen = packets_opened(); opened <= ANEMO_CPUS * ANEMO_PACKETS;) {
+        if (!anemo_service(true))
+            break;
+        uint16_t more = (uint16_t)(packets_opened() - seen);
+        seen += more;
+        opened = described == anemo_recorder.undescribed ? opened + more : 0;
+        described = anemo_recorder.undescribed;
+    }
+    return true;
 }
 
 void anemo_flush(void)
 {
-    anemo_describe();
-    while (timed_service(true)) {
-    }
+    anemo_own_time(NULL, flush_all);
 }

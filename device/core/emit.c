@@ -1,26 +1,34 @@
 /* The hot path: one record into the open packet. */
 #include "recorder.h"
 
+/* Whether a stamp can grow stale while the lock is held: in a wait for the transport, or in a
+ * process that is preempted. */
+#ifdef ANEMO_PORT_TIME
+#define MAY_STALL true
+#else
+#define MAY_STALL (ANEMO_POLICY == ANEMO_POLICY_BLOCK)
+#endif
+
 /* After the slow path the clock is read again. The stream thus shows how long that took, and what
  * remains is the same for every event. */
 ANEMO_INLINE_ void put_record(uint32_t kind, uint32_t first, uint32_t second)
 {
     struct anemo_ring *ring = anemo_this_ring();
-    uint32_t now;
     for (;;) {
-        now = anemo_port_clock();
-        if (__builtin_expect(
-                !anemo_stamp_is_stale(ring, now) && (uintptr_t)ring->cursor < ring->limit, 1))
-            break;
-        if (!anemo_make_room(ring, now, ANEMO_SHORT_RECORD))
+        uint32_t now = anemo_port_clock();
+        if (anemo_stamp_is_stale(ring, now) || (uintptr_t)ring->cursor >= ring->limit) {
+            if (anemo_make_room(ring, now, ANEMO_SHORT_RECORD))
+                continue;
             return;
+        }
+        uint8_t *record = ring->cursor;
+        ring->cursor = record + (kind >> 8);
+        ring->events++;
+        anemo_put_header(record, kind, now);
+        ANEMO_WORD_AT(record + 4) = first;
+        ANEMO_WORD_AT(record + 8) = second;
+        return;
     }
-    uint8_t *record = ring->cursor;
-    ring->cursor = record + (kind >> 8);
-    ring->events++;
-    ANEMO_WORD_AT(record) = (kind & 0xFF) | now << 8;
-    ANEMO_WORD_AT(record + 4) = first;
-    ANEMO_WORD_AT(record + 8) = second;
 }
 
 void anemo_emit_(uint32_t kind, uint32_t first, uint32_t second)
@@ -39,9 +47,9 @@ void anemo_emit_locked(uint32_t kind, uint32_t first, uint32_t second)
 
 ANEMO_LOCAL __attribute__((noinline)) uint8_t *copy(uint8_t *to, const void *from, size_t size)
 {
-    for (const uint8_t *byte = from; size; size--)
-        *to++ = *byte++;
-    return to;
+    for (size_t at = 0; at < size; at++)
+        to[at] = ((const uint8_t *)from)[at];
+    return to + size;
 }
 
 size_t anemo_emit_long(uint32_t kind, const void *fields, const char *text)
@@ -49,19 +57,19 @@ size_t anemo_emit_long(uint32_t kind, const void *fields, const char *text)
     anemo_lock_key key = anemo_port_lock();
     struct anemo_ring *ring = anemo_this_ring();
     uint32_t now = anemo_port_clock();
-    size_t size = kind >> 8;
     size_t length = 0;
-    while (text && text[length] && length < ANEMO_MAX_TEXT - 1)
+    while (text && length < ANEMO_MAX_TEXT - 1 && text[length])
         length++;
-    while (anemo_make_room(ring, now, size + length + ANEMO_SHORT_RECORD)) {
-        uint8_t *record = ring->cursor;
-        copy(record + ANEMO_RECORD_HEADER, fields, size - ANEMO_RECORD_HEADER);
-        uint8_t *end = copy(record + size, text, length);
-        *end = 0;
+    while (anemo_make_room(ring, now, (kind >> 8) + length + ANEMO_SHORT_RECORD)) {
+        uint8_t *end =
+            copy(ring->cursor + ANEMO_RECORD_HEADER, fields, (kind >> 8) - ANEMO_RECORD_HEADER);
+        end = copy(end, text, length);
+        if (text)
+            *end++ = 0;
         now = anemo_port_clock();
-        if (!anemo_stamp_is_stale(ring, now)) {
-            ANEMO_WORD_AT(record) = (kind & 0xFF) | now << 8;
-            ring->cursor = end + (text != NULL);
+        if (!MAY_STALL || !anemo_stamp_is_stale(ring, now)) {
+            ANEMO_WORD_AT(ring->cursor) = (kind & 0xFF) | now << 8;
+            ring->cursor = end;
             ring->events++;
             break;
         }

@@ -1,10 +1,10 @@
-#include "recorder.h"
+#include "calibrate.h"
 
-ANEMO_LOCAL __attribute__((noinline)) uint32_t key_of(struct anemo_name *name)
+void anemo_describe_model(struct anemo_name *model_name)
 {
-    if (!name->key)
-        anemo_register(name);
-    return name->key;
+    struct anemo_model_facts *facts = &((struct anemo_model *)(void *)model_name)->facts;
+    facts->key_ = (uint16_t)model_name->key;
+    ANEMO_EMIT_LONG(model, facts, NULL);
 }
 
 void anemo_inference_(uint32_t kind, struct anemo_model *model)
@@ -14,11 +14,11 @@ void anemo_inference_(uint32_t kind, struct anemo_model *model)
     anemo_emit_(kind, model->name.key, model->name.key);
 }
 
-void anemo_layer_begin_(struct anemo_model *model, uint32_t subgraph, uint32_t index,
-                        struct anemo_name *op)
+__attribute__((noinline)) void anemo_layer_begin_(struct anemo_model *model, uint32_t subgraph,
+                                                  uint32_t index, struct anemo_name *op)
 {
-    uint32_t model_key = key_of(&model->name);
-    uint32_t op_key = key_of(op);
+    uint32_t model_key = anemo_key_of(&model->name);
+    uint32_t op_key = anemo_key_of(op);
     if ((model_key | subgraph | index | op_key) <= UINT8_MAX)
         ANEMO_EMIT_(layer_begin, model_key | subgraph << 8 | index << 16 | op_key << 24, 0);
     else
@@ -28,6 +28,16 @@ void anemo_layer_begin_(struct anemo_model *model, uint32_t subgraph, uint32_t i
 void anemo_layer_begin_named_(struct anemo_model *model, uint32_t subgraph, uint32_t index,
                               const char *op)
 {
-    const uint32_t fields[] = {index, key_of(&model->name) | subgraph << 16};
+    const uint32_t fields[] = {index, anemo_key_of(&model->name) | subgraph << 16};
     ANEMO_EMIT_LONG(layer_begin_named, fields, op);
+}
+
+ANEMO_PROBE(begin, anemo_layer_begin((void *)anemo_sample(), 0, 0, anemo_sample()))
+ANEMO_PROBE(end, anemo_layer_end())
+
+void anemo_calibrate_layers(anemo_probe raise_interrupt)
+{
+    (void)raise_interrupt;
+    anemo_measure_cost(ANEMO_COST_LAYER_BEGIN, probe_begin);
+    anemo_measure_cost(ANEMO_COST_LAYER_END, probe_end);
 }

@@ -6,7 +6,7 @@ void anemo_recorder_enter(enum anemo_place place)
     anemo_lock_key key = anemo_port_lock();
     struct anemo_ring *ring = anemo_this_ring();
     if (ring->unstated_entries++ == 0) {
-        ring->entered_at = anemo_port_clock();
+        ring->entered_at = anemo_port_clock() - anemo_recorder.edges;
         if (ANEMO_PLACES > 1)
             ring->place = (uint8_t)place;
     }
@@ -21,7 +21,16 @@ void anemo_recorder_exit(void)
     if (!ring->unstated_entries)
         anemo_emit_locked(ANEMO_KIND_(recorder_exit), 0, 0);
     else if (--ring->unstated_entries == 0)
-        *anemo_current_overhead(ring) +=
-            anemo_port_clock() - ring->entered_at + anemo_recorder.edges;
+        *anemo_current_overhead(ring) += anemo_port_clock() - ring->entered_at;
     anemo_port_unlock(key);
+}
+
+bool anemo_own_time(void *argument, bool (*work)(void *argument))
+{
+    if (!anemo_recorder.clock_hz) /* the clock may not be readable yet */
+        return work(argument);
+    anemo_recorder_enter(ANEMO_PLACE_INLINE);
+    bool result = work(argument);
+    anemo_recorder_exit();
+    return result;
 }

@@ -8,6 +8,9 @@
 /* The recorder stays out of function tracing even if it is compiled with the flag. */
 #define ANEMO_LOCAL static ANEMO_UNTRACED
 
+/* Keeps a variable's value from the compiler, where folding it into each use would do harm. */
+#define ANEMO_HIDE(variable) __asm__("" : "+r"(variable))
+
 #include <anemo_port.h> /* docs/porting.md */
 
 #ifndef ANEMO_CPUS
@@ -84,14 +87,14 @@ struct anemo_ring {
     struct anemo_packet *open, *oldest, *newest, *free;
     uint32_t dropped, shed, thread;
     uint32_t overhead[ANEMO_PLACES]; /* ticks not yet stated, by enum anemo_place */
-    uint32_t entered_at;
+    uint32_t entered_at, noted_at;
 };
 
 struct anemo_recorder {
     uint8_t status;
-    uint8_t description_step;
-    bool busy, functions_paused;
-    uint16_t sent;     /* bytes of `sending` that the transport has */
+    uint8_t description_step;          /* 0 starts it again */
+    bool drain_free, functions_paused; /* the drain is not free until the start is over */
+    uint16_t unsent;                   /* bytes of `sending` */
     uint16_t edges;    /* ticks of a stay in the recorder that its two clock readings miss */
     uint64_t time;     /* the latest reading of the clock, extended */
     uint32_t clock_hz; /* 0 until the start */
@@ -118,6 +121,19 @@ struct anemo_word {
 
 #define ANEMO_WORD_AT(bytes) (((struct anemo_word *)(bytes))->value)
 
+/* Writes a record's id and stamp, and one byte too many. */
+ANEMO_INLINE_ void anemo_put_header(uint8_t *record, uint32_t kind, uint32_t now)
+{
+    record[0] = (uint8_t)kind;
+    ANEMO_WORD_AT(record + 1) = now;
+}
+
+/* Four bytes of the extended clock, from that one up. */
+ANEMO_INLINE_ uint32_t anemo_time_from_byte(size_t byte)
+{
+    return ANEMO_WORD_AT((uint8_t *)&anemo_recorder.time + byte);
+}
+
 ANEMO_INLINE_ struct anemo_ring *anemo_this_ring(void)
 {
     return &anemo_rings[ANEMO_CPUS > 1 ? anemo_port_cpu() : 0];
@@ -142,6 +158,9 @@ ANEMO_INLINE_ bool anemo_has_shed(const struct anemo_ring *ring)
 /* Function events give way while the last quarter of the ring is all that is left. */
 ANEMO_INLINE_ bool anemo_is_shedding(const struct anemo_ring *ring)
 {
+#ifdef __ELF__
+    __asm__(".globl anemo_calibrate_functions"); /* takes shedding.c from the library */
+#endif
     return ANEMO_POLICY == ANEMO_POLICY_DROP && ring->free_count <= (ANEMO_PACKETS - 2) / 4;
 }
 
@@ -151,6 +170,11 @@ ANEMO_UNTRACED bool anemo_make_room(struct anemo_ring *ring, uint32_t now, size_
 ANEMO_UNTRACED void anemo_close_packet(struct anemo_ring *ring);
 ANEMO_UNTRACED struct anemo_packet *anemo_pop_packet(struct anemo_packet **list);
 ANEMO_UNTRACED void anemo_free_packet(struct anemo_ring *ring, struct anemo_packet *packet);
+ANEMO_UNTRACED void anemo_put_note(struct anemo_ring *ring, uint32_t kind, uint32_t first,
+                                   uint32_t last_byte);
+
+/* shedding.c: writes the `shed` record. */
+ANEMO_UNTRACED void anemo_state_shed(struct anemo_ring *ring);
 
 /* emit.c */
 #ifdef ANEMO_PORT_LOCK_NESTS
@@ -168,15 +192,26 @@ ANEMO_UNTRACED size_t anemo_emit_long(uint32_t kind, const void *fields, const c
 ANEMO_UNTRACED void anemo_recorder_enter(enum anemo_place place);
 ANEMO_UNTRACED void anemo_recorder_exit(void);
 
+/* Calls `work` between the two, or without them before the start, and returns its result. */
+ANEMO_UNTRACED bool anemo_own_time(void *argument, bool (*work)(void *argument));
+
 /* names.c */
 ANEMO_UNTRACED void anemo_register(struct anemo_name *name);
-ANEMO_UNTRACED void anemo_update_scope(struct anemo_name *scope);
+ANEMO_UNTRACED void anemo_update_scope(struct anemo_name *name); /* leaves other names alone */
+
+/* values.c: registers the name if it is new. */
+ANEMO_UNTRACED uint32_t anemo_key_of(struct anemo_name *name);
+
+/* inference.c: writes the `model` record. */
+ANEMO_UNTRACED void anemo_describe_model(struct anemo_name *model_name);
 
 /* describe.c */
 ANEMO_UNTRACED void anemo_emit_info(void);
 ANEMO_UNTRACED bool anemo_describe_next(void); /* false when all has been said */
 
-/* control.c: brings the recorded classes in line with the wanted ones. */
+/* control.c. Both bring the recorded classes in line with the wanted ones; the first leaves the
+ * accounting of its time to the caller. */
+ANEMO_UNTRACED void anemo_settle_classes(void);
 ANEMO_UNTRACED void anemo_apply_classes(void);
 
 /* drain.c. anemo_service() is a poll that leaves the accounting of its time to the caller. */

@@ -1,6 +1,10 @@
 /* The slow path: opening and closing packets, and the policies for a full ring. */
 #include "recorder.h"
 
+#ifdef __ELF__
+#pragma weak anemo_state_shed /* linked with the only code that sheds */
+#endif
+
 struct anemo_ring anemo_rings[ANEMO_CPUS];
 struct anemo_packet anemo_packets[ANEMO_CPUS][ANEMO_PACKETS];
 
@@ -59,10 +63,12 @@ ANEMO_LOCAL struct anemo_packet *find_packet(struct anemo_ring *ring)
         anemo_send_some();
         anemo_extend_clock(anemo_port_clock());
     }
-    if (!ring->free)
-        return ANEMO_POLICY == ANEMO_POLICY_OVERWRITE ? anemo_pop_packet(&ring->oldest) : NULL;
-    ring->free_count--;
-    return anemo_pop_packet(&ring->free);
+    struct anemo_packet *packet = anemo_pop_packet(&ring->free);
+    if (packet)
+        ring->free_count--;
+    else if (ANEMO_POLICY == ANEMO_POLICY_OVERWRITE)
+        packet = anemo_pop_packet(&ring->oldest);
+    return packet;
 }
 
 ANEMO_LOCAL bool open_packet(struct anemo_ring *ring, uint32_t now)
@@ -99,54 +105,53 @@ ANEMO_LOCAL bool open_packet(struct anemo_ring *ring, uint32_t now)
     return true;
 }
 
-/* Writes a record that bears the time at which the slow path began. */
-ANEMO_LOCAL __attribute__((noinline)) void put_note(struct anemo_ring *ring, uint32_t now,
-                                                    uint32_t kind, uint32_t first)
+/* A note is a record that bears the time at which the slow path began. */
+__attribute__((noinline)) void anemo_put_note(struct anemo_ring *ring, uint32_t kind,
+                                              uint32_t first, uint32_t last_byte)
 {
     uint8_t *record = ring->cursor;
-    ANEMO_WORD_AT(record) = (kind & 0xFF) | now << 8;
-    ANEMO_WORD_AT(record + 4) = first;
     ring->cursor = record + (kind >> 8);
     ring->events++;
+    anemo_put_header(record, kind, ring->noted_at);
+    ANEMO_WORD_AT(record + 4) = first;
+    record[8] = (uint8_t)last_byte;
 }
 
 ANEMO_LOCAL void state_own_time(struct anemo_ring *ring, uint32_t now)
 {
-    if (anemo_has_shed(ring)) {
-        put_note(ring, now, ANEMO_KIND_(shed), ring->shed);
-        ring->dropped += ring->shed;
-        ring->shed = 0;
-    }
+    if (anemo_has_shed(ring))
+        anemo_state_shed(ring);
     if (ring->unstated_entries)
         *anemo_current_overhead(ring) += now - ring->entered_at;
     for (unsigned place = 0; place < ANEMO_PLACES; place++) {
-        if (ring->overhead[place]) {
-            put_note(ring, now, ANEMO_KIND_(overhead), ring->overhead[place]);
-            ring->cursor[-1] = (uint8_t)place;
-            ring->overhead[place] = 0;
-        }
+        uint32_t ticks = ring->overhead[place];
+        ring->overhead[place] = 0;
+        if (ticks)
+            anemo_put_note(ring, ANEMO_KIND_(overhead), ticks, place);
     }
     for (; ring->unstated_entries; ring->unstated_entries--)
-        put_note(ring, now, ANEMO_KIND_(recorder_enter), ring->place);
+        anemo_put_note(ring, ANEMO_KIND_(recorder_enter), ANEMO_PLACES > 1 ? ring->place : 0, 0);
 }
 
 bool anemo_make_room(struct anemo_ring *ring, uint32_t now, size_t size)
 {
     anemo_extend_clock(now);
+    ring->noted_at = now;
     size += ANEMO_PREAMBLE + ring->unstated_entries * (ANEMO_KIND_(recorder_enter) >> 8);
     if (!ring->open || (size_t)((uint8_t *)(ring->open + 1) - ring->cursor) < size) {
         if (!open_packet(ring, now))
             return false;
-    } else if (anemo_stamp_is_stale(ring, now)) {
-        *ring->cursor = ANEMO_ID_stamp;
-        ANEMO_WORD_AT(ring->cursor + 1) = ring->stamped = now;
-        ANEMO_WORD_AT(ring->cursor + 5) = (uint32_t)(anemo_recorder.time >> 32);
-        ring->cursor += 1 + sizeof anemo_recorder.time;
-        ring->events++;
     } else {
-        put_note(ring, now, ANEMO_KIND_(pause), 0);
+        /* A stamp is laid out as a pause that goes on with the clock's other five bytes. */
+        uint32_t kind = ANEMO_KIND_(pause);
+        if (anemo_stamp_is_stale(ring, now)) {
+            kind = ANEMO_KIND_(stamp) + (5 << 8);
+            ring->stamped = now;
+        }
+        anemo_put_note(ring, kind, anemo_time_from_byte(ANEMO_STAMP_BITS / 8),
+                       (uint32_t)(anemo_recorder.time >> 56));
     }
-    state_own_time(ring, now);
     ring->limit = (uintptr_t)(ring->open + 1) - ANEMO_SHORT_RECORD + 1;
+    state_own_time(ring, now);
     return true;
 }

@@ -1,32 +1,36 @@
-#include "recorder.h"
+#include "calibrate.h"
 
-/* A scope's first use, its class switched off, or a key that takes two bytes. */
-ANEMO_LOCAL __attribute__((noinline)) void emit_unusual(uint32_t kind, struct anemo_name *scope)
+enum {
+    BEGIN = 0,
+    END = ANEMO_ID_scope_end - ANEMO_ID_scope_begin
+};
+
+ANEMO_LOCAL __attribute__((noinline)) void emit_unready(struct anemo_name *scope, uint32_t side)
 {
-    const uint32_t widened = ANEMO_KIND_(scope_begin_wide) - ANEMO_KIND_(scope_begin);
-    if (!scope->key)
-        anemo_register(scope);
-    if (!(scope->off & ANEMO_OFF_BY_CLASS))
-        anemo_emit_(scope->short_key ? kind : kind + widened, scope->key, 0);
+    anemo_register(scope);
+    uint32_t kind = scope->begin_kind;
+    if (kind) /* or else the class is switched off */
+        anemo_emit_(kind + side, scope->key, kind);
 }
 
-ANEMO_INLINE_ void emit(uint32_t kind, struct anemo_name *scope)
+/* The second word is past the record's end, so it is whatever costs nothing to pass. */
+ANEMO_INLINE_ void emit(uint32_t side, struct anemo_name *scope)
 {
-    uint32_t key = scope->short_key;
-    if (key)
-        anemo_emit_(kind, key, key);
+    uint32_t kind = scope->begin_kind;
+    if (kind)
+        anemo_emit_(kind + side, scope->key, kind);
     else
-        emit_unusual(kind, scope);
+        emit_unready(scope, side);
 }
 
-void anemo_scope_begin_(struct anemo_name *scope)
+__attribute__((noinline)) void anemo_scope_begin_(struct anemo_name *scope)
 {
-    emit(ANEMO_KIND_(scope_begin), scope);
+    emit(BEGIN, scope);
 }
 
-void anemo_scope_end_(struct anemo_name *scope)
+__attribute__((noinline)) void anemo_scope_end_(struct anemo_name *scope)
 {
-    emit(ANEMO_KIND_(scope_end), scope);
+    emit(END, scope);
 }
 
 void anemo_scope_enable(struct anemo_name *scope, bool on)
@@ -36,4 +40,14 @@ void anemo_scope_enable(struct anemo_name *scope, bool on)
     scope->off = on ? 0 : ANEMO_OFF_BY_NAME;
     anemo_update_scope(scope);
     anemo_port_unlock(key);
+}
+
+ANEMO_PROBE(begin, anemo_scope_begin(anemo_sample()))
+ANEMO_PROBE(end, anemo_scope_end(anemo_sample()))
+
+void anemo_calibrate_scopes(anemo_probe raise_interrupt)
+{
+    (void)raise_interrupt;
+    anemo_measure_cost(ANEMO_COST_SCOPE_BEGIN, probe_begin);
+    anemo_measure_cost(ANEMO_COST_SCOPE_END, probe_end);
 }

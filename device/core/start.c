@@ -1,7 +1,8 @@
 #include "recorder.h"
 
 enum {
-    CLOCK_PATIENCE = 100000, /* readings: a 32 kHz clock ticks within them on any microcontroller */
+    CLOCK_PATIENCE =
+        1 << 17, /* readings: a 32 kHz clock ticks within them on any microcontroller */
     IMAGE_SAMPLES = 1024
 };
 
@@ -44,11 +45,10 @@ const struct anemo_descriptor anemo_descriptor = {
 ANEMO_LOCAL bool clock_runs(void)
 {
     uint32_t first = anemo_port_clock();
-    for (uint32_t reading = 0; reading < CLOCK_PATIENCE; reading++) {
-        if (anemo_port_clock() != first)
-            return true;
+    uint32_t patience = CLOCK_PATIENCE;
+    while (anemo_port_clock() == first && --patience) {
     }
-    return false;
+    return patience;
 }
 
 ANEMO_LOCAL uint32_t sum_image(void)
@@ -67,9 +67,11 @@ ANEMO_LOCAL void empty_rings(void)
 {
     for (size_t cpu = 0; cpu < ANEMO_CPUS; cpu++) {
         struct anemo_ring *ring = &anemo_rings[cpu];
-        *ring = (struct anemo_ring){.thread = anemo_port_thread(cpu)};
-        for (size_t index = ANEMO_PACKETS; index--;)
-            anemo_free_packet(ring, &anemo_packets[cpu][index]);
+        for (size_t at = 0; at < sizeof *ring; at++) /* volatile, or it would need memset() */
+            ((volatile uint8_t *)ring)[at] = 0;
+        ring->thread = anemo_port_thread(cpu);
+        for (struct anemo_packet *packet = anemo_packets[cpu]; ring->free_count < ANEMO_PACKETS;)
+            anemo_free_packet(ring, packet++);
     }
 }
 
@@ -78,20 +80,20 @@ bool anemo_start(const struct anemo_setup *setup)
     struct anemo_recorder *recorder = &anemo_recorder;
     __asm__ volatile("" : : "r"(&anemo_descriptor)); /* or the linker would discard it */
     anemo_port_start();
-    recorder->image_sum = sum_image();
-    bool running = clock_runs() && setup->clock_hz;
-    if (running) {
-        anemo_classes_ = ANEMO_CLASSES;
-        anemo_calibrate(setup->raise_interrupt);
-        anemo_classes_ = 0;
-    } else {
+    if (ANEMO_IMAGE_SIZE)
+        recorder->image_sum = sum_image();
+    recorder->clock_hz = setup->clock_hz;
+    if (!recorder->clock_hz || !clock_runs()) {
+        recorder->clock_hz = 1;
         recorder->status |= ANEMO_STATUS_DEAD_CLOCK;
     }
+    anemo_classes_ = UINT32_MAX;
+    anemo_calibrate(setup->raise_interrupt);
     anemo_lock_key key = anemo_port_lock();
     empty_rings();
     recorder->write = setup->write;
-    recorder->clock_hz = setup->clock_hz ? setup->clock_hz : 1;
+    recorder->drain_free = true;
     anemo_port_unlock(key);
-    anemo_apply_classes();
-    return running;
+    anemo_settle_classes();
+    return !(recorder->status & ANEMO_STATUS_DEAD_CLOCK);
 }

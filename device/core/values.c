@@ -1,7 +1,14 @@
 /* Instants, counters and text. */
-#include "recorder.h"
+#include "calibrate.h"
 
-void anemo_value_(uint32_t kind, uint32_t bits, struct anemo_name *name)
+uint32_t anemo_key_of(struct anemo_name *name)
+{
+    if (!name->key)
+        anemo_register(name);
+    return name->key;
+}
+
+__attribute__((noinline)) void anemo_value_(uint32_t kind, uint32_t bits, struct anemo_name *name)
 {
     if (!name->key)
         anemo_register(name);
@@ -15,9 +22,19 @@ void anemo_event_(const char *name, uint32_t arg0, uint32_t arg1)
 }
 
 /* A text too long for one record goes on in the next. */
-void anemo_text_(uint32_t id, const char *text)
+__attribute__((noinline)) void anemo_text_(uint32_t id, const char *text)
 {
     do {
         text += anemo_emit_long(id | ANEMO_RECORD_HEADER << 8, text, text);
     } while (*text);
+}
+
+ANEMO_PROBE(value, if (anemo_classes_) anemo_value_(ANEMO_KIND_(mark), 0, anemo_sample()))
+ANEMO_PROBE(text, if (anemo_classes_) anemo_text_(ANEMO_ID_log, ""))
+
+void anemo_calibrate_values(anemo_probe raise_interrupt)
+{
+    (void)raise_interrupt;
+    anemo_measure_cost(ANEMO_COST_VALUE, probe_value);
+    anemo_measure_cost(ANEMO_COST_LONG, probe_text);
 }

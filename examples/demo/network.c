@@ -9,6 +9,9 @@
 #define DEMO_SLOW_LAYER (-1)
 #endif
 
+/* Volatile, so that the other layers compile to the same code either way. */
+static volatile const int slow_layer = DEMO_SLOW_LAYER;
+
 enum op {
     CONV_2D,
     DEPTHWISE_CONV_2D,
@@ -145,10 +148,12 @@ int network_classify(const int8_t input[NETWORK_INPUTS])
         const struct layer *layer = &layers[index];
         int8_t *output = tensors[index % 2];
         int outputs = size_of(layer->output);
-        int repeated = index == DEMO_SLOW_LAYER ? (outputs + 2) / 5 : 0;
+        int repeated = index == slow_layer ? (outputs + 2) / 5 : 0;
         anemo_layer_begin(&model, 0, (uint16_t)index, operators[layer->op]);
-        for (int at = 0; at < outputs + repeated; at++)
-            output[at % outputs] = compute(layer, input, filters, at % outputs);
+        for (int step = 0; step < outputs + repeated; step++) {
+            int at = step < outputs ? step : (step - outputs) * 5;
+            output[at] = compute(layer, input, filters, at);
+        }
         anemo_layer_end();
         filters += weight_count(layer);
         input = output;

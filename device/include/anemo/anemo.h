@@ -25,7 +25,7 @@ struct anemo_name {
     uint32_t key;
     uint8_t kind;
     uint8_t off;
-    uint8_t short_key;
+    uint16_t begin_kind; /* of a scope that is ready to record, or else 0 */
 };
 
 #include <anemo/detail.h>
@@ -143,7 +143,7 @@ ANEMO_INLINE_ void anemo_interrupt_exit(void)
 /* `thread` runs from now on. Any number that is unique to it will do; the first thread is 0. */
 ANEMO_INLINE_ void anemo_thread_switch(uintptr_t thread, enum anemo_switch_reason reason)
 {
-    if (anemo_recording(ANEMO_CLASS_THREADS))
+    if (ANEMO_BUILT_(ANEMO_CLASS_THREADS))
         anemo_thread_switch_((uint32_t)thread, reason);
 }
 

@@ -25,7 +25,11 @@ extern const char ANEMO_CODE_START[], ANEMO_CODE_END[];
 
 typedef uint32_t anemo_lock_key;
 
+#ifdef ANEMO_CLOCK
+#define anemo_port_start() ((void)0)
+#else
 ANEMO_UNTRACED void anemo_port_start(void);
+#endif
 
 ANEMO_INLINE_ anemo_lock_key anemo_port_lock(void)
 {
@@ -45,7 +49,9 @@ ANEMO_UNTRACED uint32_t anemo_port_clock(void);
 ANEMO_INLINE_ uint32_t anemo_port_clock(void)
 {
 #ifdef ANEMO_CLOCK
-    return ANEMO_CLOCK;
+    uint32_t now = ANEMO_CLOCK;
+    ANEMO_HIDE(now);
+    return now;
 #else
     return ANEMO_REGISTER(0xE0001004); /* DWT_CYCCNT */
 #endif

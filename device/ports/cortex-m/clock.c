@@ -1,3 +1,5 @@
+#include <anemo/systick.h>
+
 #include "recorder.h"
 
 #if defined(ANEMO_CLOCK_SYSTICK)
@@ -38,13 +40,12 @@ uint32_t anemo_port_clock(void)
     return now;
 }
 
-#elif defined(ANEMO_CLOCK)
-
-void anemo_port_start(void)
+void anemo_systick(void)
 {
+    anemo_port_clock();
 }
 
-#else
+#elif !defined(ANEMO_CLOCK)
 
 void anemo_port_start(void)
 {

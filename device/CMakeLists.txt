@@ -1,0 +1,29 @@
+# The recorder, for add_subdirectory() or FetchContent with SOURCE_SUBDIR device. Give its settings
+# with target_compile_definitions(anemo_recorder PUBLIC ...).
+cmake_minimum_required(VERSION 3.20)
+project(anemo_recorder LANGUAGES C)
+
+if(UNIX)
+  set(default_port posix)
+else()
+  set(default_port cortex-m)
+endif()
+set(ANEMO_PORT ${default_port} CACHE STRING "cortex-m, posix, or the full path of your own port")
+get_filename_component(port ${ANEMO_PORT} ABSOLUTE BASE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/ports)
+if(NOT EXISTS ${port}/anemo_port.h)
+  message(FATAL_ERROR "${port} has no anemo_port.h; set ANEMO_PORT to cortex-m, posix, or the "
+                      "full path of your own port")
+endif()
+
+# Static, so that the firmware takes only the events that it calls.
+file(GLOB sources CONFIGURE_DEPENDS core/*.c ${port}/*.c)
+add_library(anemo_recorder STATIC ${sources})
+add_library(anemo::recorder ALIAS anemo_recorder)
+target_include_directories(anemo_recorder PUBLIC include PRIVATE core ${port})
+target_compile_features(anemo_recorder PUBLIC c_std_99)
+target_compile_options(anemo_recorder PRIVATE -ffunction-sections -fdata-sections)
+
+if(ANEMO_PORT STREQUAL posix)
+  find_package(Threads REQUIRED)
+  target_link_libraries(anemo_recorder PUBLIC Threads::Threads)
+endif()

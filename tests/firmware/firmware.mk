@@ -1,0 +1,37 @@
+# What tests/e2e/test_recorder*.py run.
+
+T := tests/firmware
+
+m0.tools := arm-none-eabi-
+m0.port := cortex-m
+m0.flags := -mcpu=cortex-m0 -mthumb -Os -DBOARD_HZ=16000000U
+m0.board := examples/board/core.c $(T)/microbit.c
+m0.link := -Wl,--defsym=ram_bytes=16K $(m3.link)
+
+sanitized.port := posix
+sanitized.flags := -O1 -pthread -fsanitize=address,undefined -fno-sanitize-recover=all
+
+$(eval $(call recorder,block,m3,$(TIMER_CLOCK) -DANEMO_POLICY=ANEMO_POLICY_BLOCK))
+$(eval $(call recorder,overwrite,m3,$(TIMER_CLOCK) -DANEMO_POLICY=ANEMO_POLICY_OVERWRITE))
+$(eval $(call recorder,roomy,m3,$(TIMER_CLOCK) -DANEMO_RING_BYTES=65536 -O2))
+$(eval $(call recorder,text,m3,$(TIMER_CLOCK) -DANEMO_TEXT=1))
+$(eval $(call recorder,dwt,m3))
+$(eval $(call recorder,systick,m3,-DANEMO_CLOCK_SYSTICK))
+$(eval $(call recorder,m0,m0))
+$(eval $(call recorder,sanitized,sanitized))
+
+$(eval $(call program,accuracy-block,block,$(T)/accuracy.c))
+$(eval $(call program,accuracy-block-untraced,block,$(T)/accuracy.c,-DANEMO_ENABLED=0))
+$(eval $(call program,accuracy-roomy,roomy,$(T)/accuracy.c))
+$(eval $(call program,accuracy-roomy-untraced,roomy,$(T)/accuracy.c,-DANEMO_ENABLED=0))
+
+$(foreach r,default text m0 sanitized,$(eval $(call program,api-$(r),$(r),$(T)/api.c)))
+$(foreach r,default block overwrite,$(eval $(call program,flood-$(r),$(r),$(T)/flood.c)))
+$(foreach r,default dwt systick m0,$(eval $(call program,clock-$(r),$(r),$(T)/clock.c)))
+$(eval $(call program,clock-reload,systick,$(T)/clock.c,-DTICK_HZ=1000))
+$(eval $(call program,functions,default,$(T)/functions.c,$(INSTRUMENT)))
+$(eval $(call program,commands,commands,$(T)/commands.c))
+$(eval $(call program,busy-flush,default,$(T)/busy_flush.c))
+$(eval $(call program,flight,overwrite,$(T)/flight.c))
+$(eval $(call program,threads,sanitized,$(T)/posix/threads.c))
+$(eval $(call program,exceptions,posix,$(T)/posix/exceptions.cpp,-Xlinker --no-as-needed -lstdc++))
