@@ -15,6 +15,10 @@ ANEMO_LOCAL void receive(uint8_t byte)
 }
 
 #ifdef CONFIG_ANEMO_UART_INTERRUPTS
+enum {
+    MAX_FILLS = 16 /* an emulator's UART is never full, and other interrupts need their turn */
+};
+
 ANEMO_LOCAL void on_interrupt(const struct device *uart, void *unused)
 {
     ARG_UNUSED(unused);
@@ -23,18 +27,21 @@ ANEMO_LOCAL void on_interrupt(const struct device *uart, void *unused)
     for (uint8_t byte;
          LISTENS && uart_irq_rx_ready(uart) > 0 && uart_fifo_read(uart, &byte, 1) > 0;)
         receive(byte);
-    /* Some drivers call this from a thread too, where the next interrupt could come at once. */
-    for (int taken = 1; taken > 0 && uart_irq_tx_ready(uart) > 0; uart_irq_update(uart)) {
+    for (int fill = 0; fill < MAX_FILLS && uart_irq_tx_ready(uart) > 0; fill++) {
+        /* Some drivers call this from a thread too, where the next interrupt could come at once. */
         unsigned int key = arch_irq_lock();
-        taken = unsent ? MAX(uart_fifo_fill(uart, next, (int)unsent), 0) : 0;
-        next += taken;
-        unsent -= (size_t)taken;
+        int taken = unsent ? uart_fifo_fill(uart, next, (int)unsent) : 0;
+        if (taken > 0) {
+            next += taken;
+            unsent -= (size_t)taken;
+        }
         arch_irq_unlock(key);
         if (!unsent) {
             uart_irq_tx_disable(uart);
             anemo_wake();
             return;
         }
+        uart_irq_update(uart);
     }
 }
 
