@@ -245,7 +245,9 @@ void trace_append(struct trace *trace, const struct trace_event *event)
         schedule_switch_out(trace, event->cpu, event->detail, NO_INDEX);
         break;
     case EVENT_SWITCH_IN:
+        schedule_take_for_interrupt(trace, event->cpu, (double)event->values[0]);
         schedule_switch_in(trace, event->cpu, event->subject, event->detail);
+        schedule_take_for_interrupt(trace, event->cpu, (double)event->values[1]);
         break;
     case EVENT_READY:
         schedule_ready(trace, event->cpu, event->subject);

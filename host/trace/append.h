@@ -15,7 +15,8 @@ enum event_type {
     EVENT_INTERRUPT_EXIT,  /* real: ns of the interrupt that follow its hook */
     EVENT_INTERRUPTS_OVER, /* no interrupt is running; any still open has lost its exit */
     EVENT_SWITCH_OUT,      /* detail: the state that the running thread leaves in */
-    EVENT_SWITCH_IN,       /* subject: a thread; detail: as above, if one was still running */
+    EVENT_SWITCH_IN,       /* subject: a thread; detail: as above, if one was still running;
+                              values: ns of the switching exception before and after its hook */
     EVENT_READY,           /* subject: a thread */
     EVENT_WAIT,            /* the running thread is about to leave in state `detail`; subject: the
                               kernel site that it blocks at, or NO_INDEX */

@@ -151,8 +151,7 @@ void schedule_ready(struct trace *trace, uint8_t cpu, uint32_t thread)
     }
 }
 
-/* Moves the part of an interrupt that is outside its hooks away from the code it interrupted. */
-static void take_from_interrupted(struct trace *trace, uint8_t cpu, double ns)
+void schedule_take_for_interrupt(struct trace *trace, uint8_t cpu, double ns)
 {
     struct core *core = &trace->builder->cores[cpu];
     if (core->levels.count || core->running == NO_INDEX ||
@@ -171,7 +170,7 @@ void schedule_enter_interrupt(struct trace *trace, const struct trace_event *eve
         return;
     if (core->levels.count >= UINT8_MAX)
         schedule_end_interrupts(trace, event->cpu);
-    take_from_interrupted(trace, event->cpu, event->real);
+    schedule_take_for_interrupt(trace, event->cpu, event->real);
     struct interrupt_level *level = VEC_PUSH(&core->levels);
     if (!level) {
         trace_no_memory(trace);
@@ -200,7 +199,7 @@ void schedule_exit_interrupt(struct trace *trace, const struct trace_event *even
         frame->away_at_start += event->real;
         span_close_innermost(trace, thread, core->last, !frame->abandoned);
     }
-    take_from_interrupted(trace, event->cpu, event->real);
+    schedule_take_for_interrupt(trace, event->cpu, event->real);
 }
 
 void schedule_end_interrupts(struct trace *trace, uint8_t cpu)

@@ -183,6 +183,8 @@ static void set_switch(struct mapper *mapper, const union record_fields *fields,
     uint32_t reason = u32(fields->thread_switch.reason);
     set(event, EVENT_SWITCH_IN, row(mapper, ANEMO_NAME_THREAD, fields->thread_switch.thread));
     event->detail = reason < COUNT_OF(states) ? states[reason] : THREAD_UNKNOWN;
+    event->values[0] = (int64_t)mapper->boot.costs[ANEMO_COST_OUTSIDE_SWITCH].before;
+    event->values[1] = (int64_t)mapper->boot.costs[ANEMO_COST_OUTSIDE_SWITCH].after;
     mapper->boot.cpus[mapper->cpu].thread = u32(fields->thread_switch.thread);
     mapper->saw_switch = mapper->boot.has_threads = true;
 }
