@@ -10,17 +10,17 @@ void __real_z_fatal_error(unsigned int reason, const struct arch_esf *registers)
 ANEMO_UNTRACED void __wrap_z_fatal_error(unsigned int reason, const struct arch_esf *registers)
 {
     unsigned int key = arch_irq_lock();
-    bool first = !anemo_in_fatal_error && anemo_recorder.clock_hz;
+    bool first = !anemo_in_fatal_error && anemo_classes_;
     anemo_in_fatal_error = true;
     if (first) {
         if (anemo_transport.poll)
             anemo_transport.poll();
         anemo_fatal(reason);
-        bool busy = anemo_recorder.busy; /* the thread that was draining may never run again */
-        anemo_recorder.busy = false;
+        bool was_free = anemo_recorder.drain_free; /* a drain under way may never go on */
+        anemo_recorder.drain_free = true;
         anemo_describe();
         anemo_service(true);
-        anemo_recorder.busy = busy;
+        anemo_recorder.drain_free = was_free;
     }
     arch_irq_unlock(key);
 
