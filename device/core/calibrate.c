@@ -33,33 +33,38 @@ ANEMO_LOCAL bool do_nothing(void *unused)
 ANEMO_PROBE(nothing, (void)0)
 
 /* The padding is for the way to the call: shorter for a poll, longer for a name's first use. */
-ANEMO_PROBE(own_time, __asm__ volatile("nop\n\tnop\n\tnop\n\tnop");
-            anemo_own_time(NULL, do_nothing))
+ANEMO_PROBE(own_time, __asm__ volatile("nop\n\tnop"); anemo_own_time(NULL, do_nothing))
 
-/* Sums over ANEMO_COST_SCALE runs, which makes them sixteenths of a tick. */
-void anemo_measure(anemo_probe probe, size_t last, struct anemo_measurement *result)
+/* Adds one run of the probe to `sum`. */
+ANEMO_LOCAL void run_once(anemo_probe probe, size_t last, struct anemo_measurement *sum)
 {
     struct anemo_ring *ring = anemo_this_ring();
     struct anemo_packet *scratch = anemo_packets[ANEMO_CPUS > 1 ? ring - anemo_rings : 0];
     ANEMO_HIDE(scratch);
     uint8_t *record = scratch->records;
+    ring->cursor = record;
+    ring->open = scratch;
+    ring->limit = (uintptr_t)record + ANEMO_PREAMBLE;
+    ring->free_count = ANEMO_PACKETS;
+    ring->overhead[ANEMO_PLACE_INLINE] = 0;
+    uint32_t start = ring->stamped = ANEMO_WORD_AT(record + 1) = anemo_port_clock();
+    probe();
+    uint32_t end = anemo_port_clock() - ring->overhead[ANEMO_PLACE_INLINE];
+    uint32_t before = ANEMO_WORD_AT(record + 1) - start;
+    sum->before += (uint16_t)before;
+    sum->total += (uint16_t)(before + end - ANEMO_WORD_AT(record + last + 1));
+}
+
+/* Sums over ANEMO_COST_SCALE runs, which makes them sixteenths of a tick. */
+void anemo_measure(anemo_probe probe, size_t last, struct anemo_measurement *result)
+{
     result->total = UINT32_MAX;
-    for (int batch = 0; batch < BATCHES; batch++) {
+    for (int batch = BATCHES; batch; batch--) {
         struct anemo_measurement sum = {0, 0};
-        for (int run = 0; run < ANEMO_COST_SCALE; run++) {
-            ring->cursor = record;
-            ring->open = scratch;
-            ring->limit = (uintptr_t)record + ANEMO_PREAMBLE;
-            ring->free_count = ANEMO_PACKETS;
-            ring->overhead[ANEMO_PLACE_INLINE] = 0;
-            for (int delay = run; delay; delay--) /* varies the phase against a coarse clock */
+        for (int run = ANEMO_COST_SCALE; run; run--) {
+            for (int delay = run; --delay;) /* varies the phase against a coarse clock */
                 __asm__ volatile("");
-            uint32_t start = ring->stamped = ANEMO_WORD_AT(record + 1) = anemo_port_clock();
-            probe();
-            uint32_t end = anemo_port_clock() - ring->overhead[ANEMO_PLACE_INLINE];
-            uint32_t before = ANEMO_WORD_AT(record + 1) - start;
-            sum.before += (uint16_t)before;
-            sum.total += (uint16_t)(before + end - ANEMO_WORD_AT(record + last + 1));
+            run_once(probe, last, &sum);
         }
         if (sum.total < result->total)
             *result = sum;
@@ -95,7 +100,7 @@ void anemo_calibrate(anemo_probe raise_interrupt)
     anemo_recorder.edges = anemo_recorder.costs[ANEMO_COST_PLAIN].after / ANEMO_COST_SCALE;
     anemo_measure_cost(ANEMO_COST_PLAIN, anemo_recorder_exit); /* alone, it is a plain event */
 
-    for (size_t i = 0; i < sizeof calibrations / sizeof *calibrations; i++) {
+    for (size_t i = sizeof calibrations / sizeof *calibrations; i--;) {
         if (calibrations[i])
             calibrations[i](raise_interrupt);
     }

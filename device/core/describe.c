@@ -44,8 +44,7 @@ ANEMO_LOCAL void emit_cost(uint32_t kind)
 
 ANEMO_LOCAL void emit_name(struct anemo_name *name)
 {
-    const uint32_t fields[] = {name->key, name->kind};
-    ANEMO_EMIT_LONG(name, fields, name->text);
+    ANEMO_EMIT_LONG(name, &name->key, name->text); /* `kind` follows it, as in the record */
     if (ANEMO_BUILT_(ANEMO_CLASS_INFERENCES | ANEMO_CLASS_LAYERS) && name->kind == ANEMO_NAME_MODEL)
         anemo_describe_model(name);
 }

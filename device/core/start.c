@@ -67,7 +67,8 @@ ANEMO_LOCAL void empty_rings(void)
 {
     for (size_t cpu = 0; cpu < ANEMO_CPUS; cpu++) {
         struct anemo_ring *ring = &anemo_rings[cpu];
-        for (size_t at = 0; at < sizeof *ring; at++) /* volatile, or it would need memset() */
+        ANEMO_HIDE(ring);
+        for (size_t at = sizeof *ring; at--;) /* volatile, or it would need memset() */
             ((volatile uint8_t *)ring)[at] = 0;
         ring->thread = anemo_port_thread(cpu);
         for (struct anemo_packet *packet = anemo_packets[cpu]; ring->free_count < ANEMO_PACKETS;)
