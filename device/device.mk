@@ -87,3 +87,4 @@ tidy-device:
 	  -DBENCH_PAIRS=1
 	$(TIDY) device/ports/posix/*.c examples/posix/*.c tests/firmware/posix/*.c -- $(TIDY_FLAGS) \
 	  -Idevice/ports/posix
+	$(TIDY) tests/firmware/posix/*.cpp -- -Idevice/include

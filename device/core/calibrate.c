@@ -33,7 +33,7 @@ ANEMO_LOCAL bool do_nothing(void *unused)
 ANEMO_PROBE(nothing, (void)0)
 
 /* The padding is for the way to the call: shorter for a poll, longer for a name's first use. */
-ANEMO_PROBE(own_time, __asm__ volatile("nop\n\tnop"); anemo_own_time(NULL, do_nothing))
+ANEMO_PROBE(own_time, __asm__ volatile("nop\n\tnop\n\tnop"); anemo_own_time(NULL, do_nothing))
 
 /* Adds one run of the probe to `sum`. */
 ANEMO_LOCAL void run_once(anemo_probe probe, size_t last, struct anemo_measurement *sum)

@@ -106,7 +106,9 @@ def test_functions_follow_the_trigger_and_give_way_to_scopes(tmp_path):
     found = counts(result)
     flood = found.pop("flood")
     assert found == {"window": 2, "recurse": 6, "leaf": 6, "kept": 10}
-    assert instructions(named(result["spans"], "leaf")["cpu"]["max_ns"]) == pytest.approx(101, abs=10)
+    assert instructions(named(result["spans"], "leaf")["cpu"]["max_ns"]) == pytest.approx(
+        101, abs=10
+    )
 
     cut = named(result["spans"], "flood")["incomplete"]
     assert 0 < flood < 1000
@@ -154,7 +156,9 @@ def test_the_descriptor_leads_to_a_frozen_ring_and_its_names(tmp_path):
         return struct.unpack_from("<" + form, memory, address - base)
 
     layout = read("4x2H9B7x3I", symbols(elf("flight"))["anemo_descriptor"])
-    packet_bytes, count, _, names_at, _, _, _, cursor_at, open_at, _, _, recorder, ring, first = layout
+    packet_bytes, count, _, names_at, _, _, _, cursor_at, open_at, _, _, recorder, ring, first = (
+        layout
+    )
     (cursor,), (open_packet,) = read("I", ring + cursor_at), read("I", ring + open_at)
     packets = []
     for address in range(first, first + count * packet_bytes, packet_bytes):
