@@ -34,3 +34,8 @@ if(CONFIG_ANEMO_UART_ON_CONSOLE)
 endif()
 
 zephyr_library_sources_ifdef(CONFIG_ANEMO_TRANSPORT_RAM ${transports}/ram.c)
+
+if(CONFIG_ANEMO_TRANSPORT_FILE)
+  zephyr_library_sources(${transports}/native.c)
+  target_sources(native_simulator INTERFACE ${transports}/native_host.c)
+endif()

@@ -70,7 +70,7 @@ ANEMO_LOCAL void raise_interrupt(void)
     __ISB();
 }
 #else
-#define raise_interrupt NULL
+static void (*const raise_interrupt)(void) = NULL;
 #endif
 
 #if CONFIG_ANEMO_LINK_LIMIT > 0
