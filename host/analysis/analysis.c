@@ -13,7 +13,8 @@ bool analysis_update(struct analysis *analysis, const struct trace *trace, struc
         models_update(&analysis->models, trace, &analysis->sites) &&
         threads_update(&analysis->threads, trace, filter) &&
         inversions_update(&analysis->inversions, trace, filter) &&
-        series_update(&analysis->series, trace, filter) && warnings_update(analysis, trace))
+        series_update(&analysis->series, trace, filter) &&
+        samples_update(&analysis->samples, trace, filter) && warnings_update(analysis, trace))
         return true;
     analysis_free(analysis);
     return error_no_memory(error);
@@ -26,6 +27,7 @@ void analysis_free(struct analysis *analysis)
     threads_free(&analysis->threads);
     inversions_free(&analysis->inversions);
     series_free(&analysis->series);
+    samples_free(&analysis->samples);
     pool_free(&analysis->warnings);
     *analysis = (struct analysis){.filter = analysis->filter};
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/inversions.h"
 #include "analysis/models.h"
+#include "analysis/samples.h"
 #include "analysis/series.h"
 #include "analysis/sites.h"
 #include "analysis/threads.h"
@@ -17,6 +18,7 @@ struct analysis {
     struct thread_analysis threads;
     struct inversion_analysis inversions;
     struct series_analysis series;
+    struct sample_analysis samples;
     struct pool warnings; /* the trace's own, then those of the figures */
     uint32_t revision;
 };
@@ -25,10 +27,12 @@ struct analysis {
 bool analysis_update(struct analysis *analysis, const struct trace *trace, struct error *error);
 void analysis_free(struct analysis *analysis);
 
-/* With no scheduler events, a thread's cpu time is that of its spans. */
+/* With no scheduler events, a thread's cpu time is that of its samples or its spans. */
 static inline int64_t analysis_thread_cpu(const struct analysis *analysis,
                                           const struct trace *trace, uint32_t thread)
 {
+    if (!trace->has_scheduler && thread < analysis->samples.threads.count)
+        return analysis->samples.threads.items[thread].cpu;
     return trace->has_scheduler ? analysis->threads.rows.items[thread].use.own
                                 : analysis->sites.self_by_thread.items[thread];
 }

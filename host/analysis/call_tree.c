@@ -1,5 +1,7 @@
 #include "analysis/call_tree.h"
 
+#include "analysis/sample_tree.h"
+
 static uint32_t find_node(struct call_tree *tree, uint32_t thread, uint32_t parent, uint32_t site)
 {
     uint64_t key = map_pair(parent, parent == NO_INDEX ? thread : site);
@@ -89,7 +91,7 @@ static bool count_new(struct call_tree *tree, const struct trace *trace, struct 
     return true;
 }
 
-static void sum_totals(struct call_tree *tree)
+void call_tree_sum(struct call_tree *tree)
 {
     VEC_EACH (node, &tree->nodes)
         node->total_wall = node->total_cpu = 0;
@@ -113,7 +115,10 @@ bool call_tree_update(struct call_tree *tree, const struct trace *trace)
     count_pending(tree, trace, window);
     if (!VEC_EXTEND(&tree->paths, trace->threads.count) || !count_new(tree, trace, window))
         return false;
-    sum_totals(tree);
+    if (!tree->has_samples && !sample_tree_add(tree, trace, (struct tree_shape){0}))
+        return false;
+    tree->has_samples = trace->profile.samples.count > 0;
+    call_tree_sum(tree);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* Spans merged by their path from a thread down. */
+/* Spans, or samples (see sample_tree.h), merged by their path from a thread down. */
 #ifndef ANALYSIS_CALL_TREE_H
 #define ANALYSIS_CALL_TREE_H
 
@@ -35,12 +35,16 @@ struct call_tree {
     VEC(struct call_path) paths; /* by thread */
     VEC(struct call_pending) pending;
     size_t next_span;
+    bool has_samples;
     uint32_t revision;
 };
 
 /* Takes in what the trace has gained since the last call. False when memory runs out. */
 bool call_tree_update(struct call_tree *tree, const struct trace *trace);
 void call_tree_free(struct call_tree *tree);
+
+/* Works out the totals, for a tree that was built with the two below. */
+void call_tree_sum(struct call_tree *tree);
 
 /* Each finds its node or adds it; NO_INDEX when memory runs out. */
 uint32_t call_tree_root(struct call_tree *tree, uint32_t thread);

@@ -11,6 +11,9 @@ struct filter {
     /* By thread index, or NULL for all; threads past the count are left out. Not owned. */
     const bool *threads;
     size_t thread_count;
+
+    /* Only samples heed these. Each is 1 + an index; 0 is the first event, and any of the rest. */
+    uint32_t event, cpu, binary;
 };
 
 #define FILTER_ALL ((struct filter){.to = TRACE_MAX_TIME, .boot = NO_INDEX})

@@ -51,6 +51,8 @@ static void write_tables(struct tef_writer *writer)
         write_row(writer, ROW_THREAD, thread);
     VEC_EACH (model, &trace->models)
         write_row(writer, ROW_MODEL, model);
+    VEC_EACH (binary, &trace->profile.binaries)
+        write_row(writer, ROW_BINARY, binary);
     VEC_EACH (site, &trace->sites)
         write_row(writer, ROW_SITE, site);
     VEC_EACH (series, &trace->series)
@@ -123,6 +125,27 @@ static void write_scheduling(struct tef_writer *writer)
     }
 }
 
+static void write_profile(struct tef_writer *writer)
+{
+    const struct trace_profile *profile = &writer->trace->profile;
+    VEC_EACH (fact, &profile->facts)
+        write_row(writer, ROW_FACT, fact);
+    VEC_EACH (event, &profile->events)
+        write_row(writer, ROW_SAMPLED_EVENT, event);
+    VEC_EACH (location, &profile->locations)
+        write_row(writer, ROW_LOCATION, location);
+    VEC_EACH (stack, &profile->stacks)
+        write_row(writer, ROW_STACK, stack);
+    VEC_EACH (line, &profile->source_lines)
+        write_row(writer, ROW_SOURCE_LINE, line);
+    VEC_EACH (sample, &profile->samples) {
+        trace_site_name(writer->trace, profile_location(profile, sample->stack)->site,
+                        &writer->name);
+        tef_open(writer, tef_take_name(writer), 'i', sample->thread, sample->time);
+        tef_close_with_row(writer, ROW_SAMPLE, sample);
+    }
+}
+
 void export_tef(const struct trace *trace, struct out *out)
 {
     struct tef_writer writer = {.trace = trace, .out = out};
@@ -133,6 +156,7 @@ void export_tef(const struct trace *trace, struct out *out)
     tef_write_spans_and_marks(&writer);
     tef_write_series(&writer);
     write_scheduling(&writer);
+    write_profile(&writer);
     out_text(out, "\n]\n");
     out->failed |= writer.name.failed;
     out_free(&writer.name);

@@ -74,7 +74,7 @@ static bool restore_site(struct trace *trace, const struct trace_site *site)
 {
     size_t index = trace->sites.count;
     bool has_model = site->key.kind == SITE_INFERENCE || site->key.kind == SITE_LAYER;
-    if (site->key.kind >= SITE_KIND_COUNT ||
+    if (site->key.kind >= SITE_KIND_COUNT || site->key.binary > trace->profile.binaries.count ||
         (has_model && site->key.model >= trace->models.count) ||
         trace_site(trace, site->key) != index)
         return false;
@@ -240,6 +240,14 @@ bool restore_row(struct restorer *restorer, struct trace *trace, const struct tr
         return restore_point(trace, row);
     case ROW_RUN:
         return restore_run(trace, row);
+    case ROW_FACT:
+    case ROW_SAMPLED_EVENT:
+    case ROW_BINARY:
+    case ROW_LOCATION:
+    case ROW_STACK:
+    case ROW_SOURCE_LINE:
+    case ROW_SAMPLE:
+        return restore_profile_row(trace, row);
     default:
         return restore_on_thread(restorer, trace, row);
     }

@@ -16,7 +16,12 @@ enum row_kind {
     ROW_PROCESS,
     ROW_THREAD,
     ROW_MODEL,
+    ROW_FACT,
+    ROW_SAMPLED_EVENT,
+    ROW_BINARY,
     ROW_SITE,
+    ROW_LOCATION,
+    ROW_STACK,
     ROW_SERIES,
     ROW_SYMBOL,
     ROW_FUNCTION_TOTAL,
@@ -28,6 +33,8 @@ enum row_kind {
     ROW_RUN,
     ROW_STATE,
     ROW_PRIORITY,
+    ROW_SOURCE_LINE,
+    ROW_SAMPLE,
     ROW_KIND_COUNT
 };
 
@@ -56,6 +63,13 @@ union row_fields {
     struct trace_run run;
     struct trace_state state;
     struct trace_priority priority;
+    struct trace_fact fact;
+    struct trace_sampled_event sampled_event;
+    struct trace_binary binary;
+    struct trace_location location;
+    struct trace_stack stack;
+    struct trace_source_line source_line;
+    struct trace_sample sample;
 };
 
 enum field_type {
@@ -108,6 +122,9 @@ struct restorer {
 
 /* False, with the trace unchanged, for a row that does not fit those before it. */
 bool restore_row(struct restorer *restorer, struct trace *trace, const struct trace_row *row);
+
+/* The part of restore_row() for the rows of trace/profile.h. */
+bool restore_profile_row(struct trace *trace, const struct trace_row *row);
 
 /* Spans still open become incomplete. */
 void restore_finish(struct restorer *restorer, struct trace *trace);

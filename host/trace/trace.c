@@ -66,6 +66,7 @@ void trace_free(struct trace *trace)
     VEC_FREE(&trace->warnings);
     VEC_FREE(&trace->memory_map.symbols.rows);
     VEC_FREE(&trace->memory_map.folders.rows);
+    trace_profile_free(&trace->profile);
     pool_free(&trace->texts);
     pool_free(&trace->args);
     pool_free(&trace->site_keys);

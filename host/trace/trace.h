@@ -11,6 +11,7 @@
 #include "base/pool.h"
 #include "base/vec.h"
 #include "trace/memory_map.h"
+#include "trace/profile.h"
 
 #define TRACE_MAX_CPUS 256
 #define TRACE_MAX_DEPTH 4096 /* spans open at once on one thread */
@@ -40,7 +41,7 @@ struct site_key {
     text_id name;             /* layer: the operator; function and inference: may be "" */
     uint32_t model;           /* inference and layer */
     uint32_t subgraph, index; /* layer */
-    uint32_t binary;          /* function in a sampled process: 1 + its index in `binaries` */
+    uint32_t binary;          /* function in a sampled process: 1 + its index in profile.binaries */
 };
 
 struct trace_site {
@@ -221,6 +222,7 @@ struct trace {
     VEC(struct trace_symbol) symbols;
     VEC(text_id) warnings;
     struct memory_map memory_map;
+    struct trace_profile profile;
 
     const char *format;     /* for people, such as "Zephyr CTF" */
     uint64_t events;        /* records decoded; the importer counts them */

@@ -1,0 +1,65 @@
+/* What the samples of one event cost, by thread, function, binary, file and line. */
+#ifndef ANALYSIS_SAMPLES_H
+#define ANALYSIS_SAMPLES_H
+
+#include "analysis/filter.h"
+
+/* In the event's unit. `total` counts a sample once, however often its stack passes through. */
+struct cost {
+    int64_t self, total;
+    uint64_t self_samples, total_samples;
+    uint32_t last_stack; /* 1 + the last that was counted */
+};
+
+struct costs {
+    VEC(struct cost) rows;
+};
+
+/* A line of one function; or with `line` 0 and no site, a whole file. */
+struct source_place {
+    text_id file;
+    uint32_t line, site;
+};
+
+struct source_costs {
+    VEC(struct source_place) places;
+    struct costs costs; /* by place */
+    struct pool keys;
+};
+
+struct thread_samples {
+    struct cost cost;
+    int64_t cpu, wait; /* ns, from the clock's samples and the waits, whatever the event */
+};
+
+struct sample_analysis {
+    uint32_t event; /* NO_INDEX when the trace has no samples */
+    struct cost all;
+    uint64_t endings[STACK_ENDING_COUNT];
+    struct costs events, stacks, sites, binaries; /* a stack has only its `self` */
+    VEC(struct thread_samples) threads;
+    struct source_costs files, lines;
+};
+
+/* The event that the filter names, or else the first that has samples. */
+uint32_t samples_event(const struct trace *trace, const struct filter *filter);
+
+/* The part of a sample's weight that the filter lets through, whatever its event; 0 for none. */
+int64_t sample_weight(const struct trace *trace, const struct filter *filter, struct window window,
+                      const struct trace_sample *sample);
+
+/* These start over each time, as a recording does not grow. False when memory runs out. */
+bool samples_update(struct sample_analysis *analysis, const struct trace *trace,
+                    const struct filter *filter);
+void samples_free(struct sample_analysis *analysis);
+
+/* By site: what reaches a function through each caller, and leaves it through each callee. */
+struct neighbours {
+    struct costs callers, callees;
+};
+
+bool samples_find_neighbours(struct neighbours *neighbours, const struct sample_analysis *analysis,
+                             const struct trace *trace, uint32_t site);
+void neighbours_free(struct neighbours *neighbours);
+
+#endif

@@ -1,0 +1,88 @@
+#include "trace/trace.h"
+
+#define ADD_ROW(trace, table, row)                                    \
+    (!(trace)->failed && (table)->count < NO_INDEX && VEC_PUSH(table) \
+         ? (*VEC_LAST(table) = (row), (uint32_t)(table)->count - 1)   \
+         : trace_no_memory(trace))
+
+uint32_t trace_add_fact(struct trace *trace, struct trace_fact fact)
+{
+    return ADD_ROW(trace, &trace->profile.facts, fact);
+}
+
+uint32_t trace_add_sampled_event(struct trace *trace, struct trace_sampled_event event)
+{
+    return ADD_ROW(trace, &trace->profile.events, event);
+}
+
+uint32_t trace_add_binary(struct trace *trace, struct trace_binary binary)
+{
+    return ADD_ROW(trace, &trace->profile.binaries, binary);
+}
+
+uint32_t trace_add_location(struct trace *trace, struct trace_location location)
+{
+    return ADD_ROW(trace, &trace->profile.locations, location);
+}
+
+uint32_t trace_add_sample(struct trace *trace, struct trace_sample sample)
+{
+    uint32_t index = ADD_ROW(trace, &trace->profile.samples, sample);
+    if (index != NO_INDEX)
+        trace->profile.events.items[sample.event].samples++;
+    return index;
+}
+
+uint32_t trace_add_source_line(struct trace *trace, struct trace_source_line line)
+{
+    uint32_t index = ADD_ROW(trace, &trace->profile.source_lines, line);
+    if (index == NO_INDEX ||
+        !map_put(&trace->profile.source_by_line, map_pair(line.file, line.line), index))
+        return trace_no_memory(trace);
+    return index;
+}
+
+uint32_t trace_stack(struct trace *trace, uint32_t caller, uint32_t location)
+{
+    struct trace_profile *profile = &trace->profile;
+    uint64_t key = map_pair(caller, location);
+    uint32_t index = map_get(&profile->stacks_by_frame, key);
+    if (index != NO_INDEX)
+        return index;
+    struct trace_stack stack = {caller, location, 0};
+    if (caller != NO_INDEX)
+        stack.depth = profile->stacks.items[caller].depth + 1;
+    if (stack.depth >= TRACE_MAX_DEPTH)
+        return caller;
+    index = ADD_ROW(trace, &profile->stacks, stack);
+    if (index == NO_INDEX || !map_put(&profile->stacks_by_frame, key, index))
+        return trace_no_memory(trace);
+    return index;
+}
+
+const char *trace_source_text(const struct trace *trace, uint32_t file, uint32_t line)
+{
+    const struct trace_profile *profile = &trace->profile;
+    uint32_t index = map_get(&profile->source_by_line, map_pair(file, line));
+    return index == NO_INDEX ? NULL : trace_text(trace, profile->source_lines.items[index].text);
+}
+
+const char *trace_binary_name(const struct trace *trace, uint32_t binary)
+{
+    const char *path = trace_text(trace, trace->profile.binaries.items[binary].path);
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+void trace_profile_free(struct trace_profile *profile)
+{
+    VEC_FREE(&profile->facts);
+    VEC_FREE(&profile->events);
+    VEC_FREE(&profile->binaries);
+    VEC_FREE(&profile->locations);
+    VEC_FREE(&profile->stacks);
+    VEC_FREE(&profile->samples);
+    VEC_FREE(&profile->source_lines);
+    map_free(&profile->stacks_by_frame);
+    map_free(&profile->source_by_line);
+}
