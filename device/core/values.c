@@ -35,6 +35,7 @@ ANEMO_PROBE(text, if (anemo_classes_) anemo_text_(ANEMO_ID_log, ""))
 void anemo_calibrate_values(anemo_probe raise_interrupt)
 {
     (void)raise_interrupt;
-    anemo_measure_cost(ANEMO_COST_VALUE, probe_value);
+    if (ANEMO_BUILT_(ANEMO_CLASS_VALUES | ANEMO_CLASS_INFERENCES | ANEMO_CLASS_SENSORS))
+        anemo_measure_cost(ANEMO_COST_VALUE, probe_value);
     anemo_measure_cost(ANEMO_COST_LONG, probe_text);
 }

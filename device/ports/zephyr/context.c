@@ -178,10 +178,7 @@ void anemo_hook_switch_(void)
             return;
     }
     cpu->shown = next;
-    if (anemo_recording(ANEMO_CLASS_THREADS))
-        anemo_thread_switch_(ANEMO_ID_OF(next), cpu->reason);
-    else
-        anemo_this_ring()->thread = ANEMO_ID_OF(next);
+    anemo_thread_switch((uintptr_t)next, cpu->reason);
 }
 
 void anemo_hook_ready_(struct k_thread *thread)
