@@ -14,7 +14,6 @@ include(cmake/hooks.cmake)
 
 # Ahead of Zephyr's own, so that our tracing.h is found first.
 target_include_directories(zephyr_interface BEFORE INTERFACE ${ANEMO_PORT}/include)
-zephyr_compile_definitions("ANEMO_CONFIG_FILE=<anemo/kconfig.h>")
 
 zephyr_library_named(anemo)
 zephyr_library_include_directories(${ANEMO_DEVICE}/core ${ANEMO_PORT})

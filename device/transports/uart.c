@@ -41,7 +41,8 @@ ANEMO_LOCAL void on_interrupt(const struct device *uart, void *unused)
             anemo_wake();
             return;
         }
-        uart_irq_update(uart);
+        if (fill < MAX_FILLS - 1) /* on a 16550 this takes the interrupt that would go on */
+            uart_irq_update(uart);
     }
 }
 

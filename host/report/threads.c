@@ -14,6 +14,12 @@ enum {
     COLUMNS_AFTER_SHARE = 7
 };
 
+/* The recorder's thread has a name for its stack's sake. Its time is in the recorder's row. */
+static bool is_recorder(const struct trace *trace, const struct trace_thread *thread)
+{
+    return trace->has_costs && strcmp(trace_text(trace, thread->name), "anemo") == 0;
+}
+
 static struct ranking rank_threads(struct report *report)
 {
     const struct trace *trace = report->trace;
@@ -22,7 +28,7 @@ static struct ranking rank_threads(struct report *report)
         const struct trace_thread *thread = &trace->threads.items[i];
         int64_t cpu = analysis_thread_cpu(report->analysis, trace, i);
         if (!thread->is_interrupts && filter_has_thread(&report->analysis->filter, i) &&
-            (cpu || thread->states.count || thread->name))
+            (cpu || thread->states.count || (thread->name && !is_recorder(trace, thread))))
             ranking_add(report, &ranking, i, cpu);
     }
     return ranking;

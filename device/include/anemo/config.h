@@ -5,8 +5,10 @@
 
 #include <anemo/events.h>
 
-#ifdef ANEMO_CONFIG_FILE
+#if defined(ANEMO_CONFIG_FILE)
 #include ANEMO_CONFIG_FILE
+#elif defined(__ZEPHYR__) && defined(CONFIG_ANEMO)
+#include <anemo/kconfig.h>
 #endif
 
 /* 0 makes every call and macro of the API vanish. The recorder's sources are then not needed. */

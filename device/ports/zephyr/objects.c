@@ -12,7 +12,7 @@ ANEMO_INLINE_ bool wanted(uint32_t what)
 
 void anemo_hook_record_(uint32_t kind, const void *object, uint32_t what)
 {
-    if (wanted(what))
+    if (wanted(what) && object != &anemo_wake_up)
         anemo_emit_(kind, ANEMO_ID_OF(object), what);
 }
 

@@ -37,7 +37,7 @@ ANEMO_LOCAL void sample_heap(enum anemo_memory_kind kind, struct sys_heap *heap)
     bool known = heap->heap && sys_heap_runtime_stats_get(heap, &stats) == 0;
     anemo_port_unlock(key);
     if (known)
-        record_stats(kind, heap->init_mem, &stats);
+        record_stats(kind, heap->init_mem ? heap->init_mem : heap->heap, &stats);
 }
 
 /* Heaps that are no static k_heap, such as the C library's, are noted as they are made. */

@@ -3,20 +3,12 @@
 
 struct k_thread anemo_thread;
 static K_KERNEL_STACK_DEFINE(anemo_stack, CONFIG_ANEMO_THREAD_STACK_BYTES);
-static K_SEM_DEFINE(anemo_wake_up, 0, 1);
+K_SEM_DEFINE(anemo_wake_up, 0, 1);
 
 void anemo_wake(void)
 {
-    if (anemo_in_fatal_error)
-        return;
-    /* Marked as the recorder's own for the moment, so that the semaphore leaves no event. */
-    unsigned int key = arch_irq_lock();
-    struct anemo_cpu *cpu = anemo_this_cpu();
-    uint32_t own = cpu->own;
-    cpu->own |= 1;
-    k_sem_give(&anemo_wake_up);
-    cpu->own = own;
-    arch_irq_unlock(key);
+    if (!anemo_in_fatal_error)
+        k_sem_give(&anemo_wake_up);
 }
 
 /* The timer interrupt that wakes this thread is recorded like any other, since nothing tells it
@@ -29,6 +21,7 @@ static bool woken_by_recorded_interrupt;
 
 void anemo_note_sleep(void)
 {
+    anemo_rings[0].limit = 0; /* so that the next event always starts with the same notes */
     before_sleep = anemo_rings[0];
 }
 

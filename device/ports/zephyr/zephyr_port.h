@@ -36,6 +36,7 @@ ANEMO_UNTRACED int32_t anemo_cost_of(void (*probe)(void));
 
 /* thread.c */
 extern struct k_thread anemo_thread;
+extern struct k_sem anemo_wake_up;
 ANEMO_UNTRACED void anemo_start_thread(void);
 ANEMO_UNTRACED void anemo_wake(void); /* from a transport, once it can take more */
 ANEMO_UNTRACED void anemo_note_wake_up(void);
