@@ -62,19 +62,23 @@ ANEMO_INLINE_ int interrupt_number(void)
 static int16_t entered[ANEMO_CPUS]; /* a claimed source is no longer pending */
 #endif
 
+void anemo_own_interrupt(int number)
+{
+    if (number != own_interrupts[0]) {
+        own_interrupts[1] = own_interrupts[0];
+        own_interrupts[0] = (int16_t)number;
+    }
+}
+
 void anemo_own_this_interrupt(void)
 {
     if (anemo_this_cpu()->own & 1 || !k_is_in_isr())
         return;
 #ifdef CONFIG_RISCV
-    int number = entered[anemo_port_cpu()];
+    anemo_own_interrupt(entered[anemo_port_cpu()]);
 #else
-    int number = interrupt_number();
+    anemo_own_interrupt(interrupt_number());
 #endif
-    if (number != own_interrupts[0]) {
-        own_interrupts[1] = own_interrupts[0];
-        own_interrupts[0] = (int16_t)number;
-    }
 }
 
 void anemo_charge_locked(enum anemo_place place, uint32_t cost)
@@ -164,10 +168,14 @@ void anemo_hook_switch_(void)
         anemo_note_idle(next == kernel->idle_thread);
 
     bool was_own = cpu->own;
-    cpu->own = next == &anemo_thread;
+    cpu->own = next == &anemo_thread || anemo_transport_owns(next);
     if (!was_own && previous)
         cpu->reason = reason_for_leaving(previous);
     if (cpu->own) {
+        if (IS_ENABLED(CONFIG_ANEMO_TRANSPORT_USB) && was_own) {
+            anemo_recorder_exit();
+            anemo_note_sleep();
+        }
         enter_recorder(ANEMO_PLACE_THREAD, ANEMO_COST_OUTSIDE_SWITCH);
         return;
     }
@@ -185,12 +193,12 @@ void anemo_hook_ready_(struct k_thread *thread)
 {
     if (thread == &anemo_thread)
         anemo_note_wake_up();
-    else
+    else if (!anemo_transport_owns(thread))
         anemo_thread_ready((uintptr_t)thread);
 }
 
 void anemo_hook_priority_(struct k_thread *thread, int priority)
 {
-    if (thread != &anemo_thread)
+    if (thread != &anemo_thread && !anemo_transport_owns(thread))
         anemo_thread_priority((uintptr_t)thread, priority);
 }

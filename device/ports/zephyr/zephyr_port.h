@@ -26,6 +26,14 @@ ANEMO_INLINE_ struct anemo_cpu *anemo_this_cpu(void)
 
 /* Called in a transport's interrupt: from its next occurrence, it counts as the recorder's. */
 ANEMO_UNTRACED void anemo_own_this_interrupt(void);
+ANEMO_UNTRACED void anemo_own_interrupt(int number); /* the same, from anywhere */
+
+/* Whether a thread works for the transport, which makes it the recorder's too. */
+#ifdef CONFIG_ANEMO_TRANSPORT_USB
+ANEMO_UNTRACED bool anemo_transport_owns(const struct k_thread *thread);
+#else
+#define anemo_transport_owns(thread) false
+#endif
 
 /* Adds sixteenths of a tick to the recorder's time in the running context. */
 ANEMO_UNTRACED void anemo_charge_locked(enum anemo_place place, uint32_t cost);
