@@ -1,18 +1,10 @@
 /* Zephyr: a UART, sending straight from the ring. */
 #include "uart.h"
 
-#define LISTENS (ANEMO_COMMANDS || IS_ENABLED(CONFIG_ANEMO_UART_CONSOLE_INPUT))
-
 /* Of the bytes that the drain has offered. */
 static const uint8_t *next;
 static volatile size_t unsent;
 static bool started;
-
-ANEMO_LOCAL void receive(uint8_t byte)
-{
-    if (!anemo_take_from_host(byte) && IS_ENABLED(CONFIG_ANEMO_UART_CONSOLE_INPUT))
-        anemo_console_receive(byte);
-}
 
 #ifdef CONFIG_ANEMO_UART_INTERRUPTS
 enum {
@@ -25,8 +17,8 @@ ANEMO_LOCAL void on_interrupt(const struct device *uart, void *unused)
     anemo_own_this_interrupt();
     uart_irq_update(uart);
     for (uint8_t byte;
-         LISTENS && uart_irq_rx_ready(uart) > 0 && uart_fifo_read(uart, &byte, 1) > 0;)
-        receive(byte);
+         ANEMO_UART_LISTENS && uart_irq_rx_ready(uart) > 0 && uart_fifo_read(uart, &byte, 1) > 0;)
+        anemo_uart_receive(byte);
     for (int fill = 0; fill < MAX_FILLS && uart_irq_tx_ready(uart) > 0; fill++) {
         /* Some drivers call this from a thread too, where the next interrupt could come at once. */
         unsigned int key = arch_irq_lock();
@@ -53,7 +45,7 @@ ANEMO_LOCAL bool attach(void)
     if (!attached && device_is_ready(ANEMO_UART)) {
         attached = true;
         uart_irq_callback_set(ANEMO_UART, on_interrupt);
-        if (LISTENS)
+        if (ANEMO_UART_LISTENS)
             uart_irq_rx_enable(ANEMO_UART);
     }
     return attached;
@@ -82,9 +74,9 @@ ANEMO_LOCAL size_t write(const void *bytes, size_t size)
 
 ANEMO_LOCAL void poll(void)
 {
-    for (uint8_t byte; IS_ENABLED(CONFIG_ANEMO_UART_POLLED) && LISTENS && attach() &&
+    for (uint8_t byte; IS_ENABLED(CONFIG_ANEMO_UART_POLLED) && ANEMO_UART_LISTENS && attach() &&
                        uart_poll_in(ANEMO_UART, &byte) == 0;)
-        receive(byte);
+        anemo_uart_receive(byte);
     if (IS_ENABLED(CONFIG_ANEMO_UART_ON_CONSOLE))
         anemo_console_poll();
 }

@@ -20,4 +20,12 @@ extern const struct device ANEMO_UART_SYMBOL(__real_);
 ANEMO_UNTRACED void anemo_console_poll(void);
 ANEMO_UNTRACED void anemo_console_receive(uint8_t byte);
 
+#define ANEMO_UART_LISTENS (ANEMO_COMMANDS || IS_ENABLED(CONFIG_ANEMO_UART_CONSOLE_INPUT))
+
+ANEMO_INLINE_ void anemo_uart_receive(uint8_t byte)
+{
+    if (!anemo_take_from_host(byte) && IS_ENABLED(CONFIG_ANEMO_UART_CONSOLE_INPUT))
+        anemo_console_receive(byte);
+}
+
 #endif

@@ -19,7 +19,11 @@ if(CONFIG_ANEMO_TRANSPORT_UART)
     anemo_refuse("CONFIG_ANEMO_WHEN_FULL_BLOCK waits with interrupts locked, so it needs "
       "CONFIG_ANEMO_UART_POLLED=y.")
   endif()
-  zephyr_library_sources(${transports}/uart.c)
+  if(CONFIG_ANEMO_UART_ASYNC)
+    zephyr_library_sources(${transports}/uart_async.c)
+  else()
+    zephyr_library_sources(${transports}/uart.c)
+  endif()
 endif()
 
 # Every other user of the console's UART gets Anemo's stand-in for it from the linker.
@@ -31,6 +35,55 @@ if(CONFIG_ANEMO_UART_ON_CONSOLE)
   string(REGEX REPLACE ".* " "" ordinal ${ordinal})
   zephyr_ld_options(-Wl,--wrap=__device_dts_ord_${ordinal})
   zephyr_library_sources(${transports}/uart_console.c)
+endif()
+
+if(CONFIG_ANEMO_TRANSPORT_USB)
+  dt_nodelabel(controller NODELABEL zephyr_udc0)
+  if(DEFINED controller)
+    dt_node_has_status(controller_enabled PATH ${controller} STATUS okay)
+  endif()
+  if(NOT controller_enabled)
+    anemo_refuse("this board has no USB device controller. If the chip has one, enable it in an "
+      "overlay and label it zephyr_udc0. Otherwise leave out -S anemo-usb, which puts the trace "
+      "on a UART, or take -S anemo-rtt or -S anemo-ram.")
+  endif()
+  if(CONFIG_USB_DEVICE_STACK)
+    anemo_refuse("the USB transport needs Zephyr's current USB device stack, and this build has "
+      "the legacy one. Set CONFIG_USB_DEVICE_STACK=n, or take another transport.")
+  endif()
+  if(CONFIG_ANEMO_USB_DEVICE AND CONFIG_CDC_ACM_SERIAL_INITIALIZE_AT_BOOT)
+    anemo_refuse("the USB controller already carries this board's serial port. Send the trace "
+      "through that with -S anemo-console, or set CONFIG_CDC_ACM_SERIAL_INITIALIZE_AT_BOOT=n.")
+  endif()
+  if(CONFIG_ANEMO_WHEN_FULL_BLOCK)
+    anemo_refuse("CONFIG_ANEMO_WHEN_FULL_BLOCK waits with interrupts locked, where USB cannot "
+      "send. Set CONFIG_ANEMO_WHEN_FULL_DROP=y, and raise CONFIG_ANEMO_RING_BYTES if events drop.")
+  endif()
+  zephyr_library_sources(${transports}/usb.c)
+  zephyr_library_sources_ifdef(CONFIG_ANEMO_USB_DEVICE ${transports}/usb_device.c)
+endif()
+
+if(CONFIG_ANEMO_TRANSPORT_RTT)
+  if(NOT CONFIG_USE_SEGGER_RTT)
+    anemo_refuse("RTT needs Zephyr's `segger` module, and a chip that has RTT. Add `segger` to "
+      "the projects that the west manifest imports and run `west update`, or take -S anemo-ram.")
+  endif()
+  math(EXPR channels "${CONFIG_ANEMO_RTT_CHANNEL} + 1")
+  if(CONFIG_SEGGER_RTT_MAX_NUM_UP_BUFFERS LESS channels
+     OR CONFIG_SEGGER_RTT_MAX_NUM_DOWN_BUFFERS LESS channels)
+    anemo_refuse("RTT has no channel ${CONFIG_ANEMO_RTT_CHANNEL}. Raise "
+      "CONFIG_SEGGER_RTT_MAX_NUM_UP_BUFFERS and CONFIG_SEGGER_RTT_MAX_NUM_DOWN_BUFFERS to "
+      "${channels}, or lower CONFIG_ANEMO_RTT_CHANNEL.")
+  endif()
+  zephyr_library_sources(${transports}/rtt.c)
+endif()
+
+if(CONFIG_ANEMO_TRANSPORT_SEMIHOST)
+  if(NOT CONFIG_SEMIHOST)
+    anemo_refuse("this architecture has no semihosting. Leave out -S anemo-semihost, which puts "
+      "the trace on a UART, or in a file on native_sim.")
+  endif()
+  zephyr_library_sources(${transports}/semihost.c)
 endif()
 
 zephyr_library_sources_ifdef(CONFIG_ANEMO_TRANSPORT_RAM ${transports}/ram.c)

@@ -1,0 +1,3 @@
+name: anemo-rtt
+append:
+  EXTRA_CONF_FILE: anemo-rtt.conf

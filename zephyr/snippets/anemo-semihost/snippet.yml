@@ -1,0 +1,3 @@
+name: anemo-semihost
+append:
+  EXTRA_CONF_FILE: anemo-semihost.conf

@@ -1,0 +1,3 @@
+name: anemo-usb
+append:
+  EXTRA_CONF_FILE: anemo-usb.conf
