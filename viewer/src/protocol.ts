@@ -91,7 +91,14 @@ export interface Summary {
  * One item, or `count` narrow ones merged. `tag` and `id` are those of the longest.
  * `busy` is the time that they cover; for states, the time spent running.
  */
-export type Box = [start: number, end: number, tag: number, id: number, count: number, busy: number];
+export type Box = [
+  start: number,
+  end: number,
+  tag: number,
+  id: number,
+  count: number,
+  busy: number,
+];
 
 export interface ThreadTrack {
   thread: number;
@@ -381,7 +388,10 @@ export interface Queries {
   memory: [Screen, Memory];
   log: [
     Range & { limit?: number },
-    { count: number; lines: { id: number; time_ns: number; thread: number | null; text: string }[] },
+    {
+      count: number;
+      lines: { id: number; time_ns: number; thread: number | null; text: string }[];
+    },
   ];
   totals: [Filter, Totals];
   flame: [

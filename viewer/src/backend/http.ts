@@ -1,0 +1,32 @@
+import type { Failure } from "../protocol";
+import { type Backend, encodeQuery } from "./backend";
+
+async function request<T>(route: string, options?: RequestInit): Promise<T> {
+  const response = await fetch(`api/${route}`, options).catch(() => {
+    throw new Error("Anemo does not answer. Run `anemo view` again.");
+  });
+  const body = await response.json();
+  if (!response.ok) throw new Error((body as Failure).error);
+  return body;
+}
+
+export const httpBackend: Backend = {
+  query: (name, params) => request(encodeQuery(name, params)),
+
+  watch(listener) {
+    const events = new EventSource("api/events");
+    events.onmessage = (event) => listener(JSON.parse(event.data));
+    events.onerror = () => listener(null);
+  },
+
+  open({ trace, elf, metadata, models }) {
+    const body = new FormData();
+    if (metadata) body.append("metadata", metadata);
+    if (elf) body.append("elf", elf);
+    for (const model of models) body.append("model", model);
+    body.append("trace", trace);
+    return request("open", { method: "POST", body });
+  },
+
+  exportUrl: async (format) => `api/export.${format}`,
+};

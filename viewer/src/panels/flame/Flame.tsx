@@ -1,0 +1,56 @@
+import { summary } from "../../state/trace";
+import { urlChoice } from "../../state/url";
+import { threadFilter } from "../../state/view";
+import { Bar, Choice, Spacer } from "../../ui/controls";
+import { MetricChoice, metric } from "../metric";
+import { spanRows } from "../timeline/rows";
+import { folded, Tracks } from "../timeline/Tracks";
+import { FlameGraph } from "./FlameGraph";
+import { Sandwich } from "./Sandwich";
+
+const mode = urlChoice("flame", ["heavy", "time", "sandwich"]);
+const direction = urlChoice("direction", ["down", "up"]);
+const roots = urlChoice("roots", ["threads", "merged"]);
+
+export function Flame() {
+  const params = {
+    metric: metric.value,
+    direction: direction.value,
+    merge: roots.value === "merged" ? 1 : 0,
+  } as const;
+  return (
+    <>
+      <Bar>
+        <Choice
+          label="View"
+          state={mode}
+          options={{ time: "Time Order", heavy: "Left Heavy", sandwich: "Sandwich" }}
+        />
+        <Spacer />
+        {mode.value === "heavy" && (
+          <>
+            <Choice
+              label="Direction"
+              state={direction}
+              options={{ down: "Top-down", up: "Bottom-up" }}
+            />
+            <Choice
+              label="Threads"
+              state={roots}
+              options={{ threads: "By thread", merged: "Merged" }}
+            />
+          </>
+        )}
+        {mode.value !== "time" && <MetricChoice />}
+      </Bar>
+      {mode.value === "time" && (
+        <Tracks
+          label="Time Order"
+          rows={spanRows(summary.value, threadFilter.value, folded.value ?? [])}
+        />
+      )}
+      {mode.value === "heavy" && <FlameGraph label="Left Heavy" params={params} selects />}
+      {mode.value === "sandwich" && <Sandwich metric={metric.value} />}
+    </>
+  );
+}

@@ -1,0 +1,164 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Frame, Params } from "../../protocol";
+import { jumpToWorst, selectSite } from "../../state/navigate";
+import { useQuery } from "../../state/query";
+import { palette } from "../../state/theme";
+import { siteName, threadName } from "../../state/trace";
+import { filter, selectedSite } from "../../state/view";
+import { Canvas, type Pen, useSize } from "../../ui/Canvas";
+import { siteColor } from "../../ui/colors";
+import { label, outline, snap } from "../../ui/draw";
+import { duration, percent, plural, timeTicks } from "../../ui/format";
+import type { Gestures, Point } from "../../ui/gestures";
+import { clamp, type Interval, panned, scale, zoomed } from "../../ui/interval";
+import { showTooltip } from "../../ui/Tooltip";
+
+const ROW_PX = 18;
+const AXIS_PX = 20;
+const MOST_ROWS = 400; // browsers limit a canvas's height
+const NARROWEST_NS = 10;
+
+interface Props {
+  label: string;
+  params: Omit<Params<"flame">, "width">;
+  /** The roots lie at the bottom. */
+  growsUp?: boolean;
+  /** A click selects a frame's site. */
+  selects?: boolean;
+}
+
+const nameOf = ({ site, thread }: Frame) =>
+  site === null ? threadName(thread ?? 0) : siteName(site);
+
+const contains = (frame: Frame, offset: number) =>
+  frame.offset <= offset && offset < frame.offset + frame.total;
+
+function neighbour(frames: Frame[], from: Frame | undefined, key: string): Frame | undefined {
+  if (!from) return frames[0];
+  const level = (step: number) => frames.filter(({ depth }) => depth === from.depth + step);
+  if (key === "ArrowUp") return level(-1).find((frame) => contains(frame, from.offset));
+  if (key === "ArrowDown") return level(1).find((frame) => contains(from, frame.offset));
+  if (key === "ArrowLeft") return level(0).findLast(({ offset }) => offset < from.offset);
+  return level(0).find(({ offset }) => offset > from.offset);
+}
+
+export function FlameGraph({ label: title, params, growsUp, selects }: Props) {
+  const [scroller, width, room] = useSize();
+  const [zoom, setZoom] = useState<Interval | null>(null);
+  const [cursor, setCursor] = useState<Frame>();
+  const asked = { ...filter.value, ...params };
+  useLayoutEffect(() => setZoom(null), [JSON.stringify(asked)]);
+  const edges = zoom && { left: Math.floor(zoom.from), right: Math.ceil(zoom.to) };
+  const flame = useQuery("flame", width > 0 ? { ...asked, ...edges, width } : null);
+
+  const frames = flame?.frames.filter(({ depth }) => depth < MOST_ROWS) ?? [];
+  const all = { from: 0, to: flame?.total || 1 };
+  const window = zoom ?? all;
+  const x = scale(window, width);
+  const rows = frames.reduce((most, { depth }) => Math.max(most, depth + 1), 0);
+  const height = Math.max(room, AXIS_PX + rows * ROW_PX);
+  const topOf = ({ depth }: Frame) =>
+    growsUp ? height - (depth + 1) * ROW_PX : AXIS_PX + depth * ROW_PX;
+  const chosen = selects ? selectedSite.value : null;
+  const { muted, grid, ink, neutral } = palette.value;
+
+  useLayoutEffect(
+    () => scroller.current?.scrollTo({ top: growsUp ? height : 0 }),
+    [growsUp && height],
+  );
+
+  function drawAxis(pen: Pen) {
+    for (const tick of timeTicks(window, width)) {
+      const left = snap(x(tick.at));
+      pen.fillStyle = grid;
+      pen.fillRect(left, 0, 1, height);
+      pen.fillStyle = muted;
+      if (left + 4 + pen.measureText(tick.label).width < width)
+        pen.fillText(tick.label, left + 4, 11);
+    }
+  }
+
+  function draw(pen: Pen) {
+    pen.fillStyle = muted;
+    if (frames.length) drawAxis(pen);
+    else if (flame) pen.fillText("No whole span lies in this range and these threads.", 10, 16);
+    const sides = (frame: Frame) =>
+      [frame.offset, frame.offset + frame.total].map((at) => snap(clamp(x(at), 0, width)));
+    for (const frame of frames) {
+      const [left, right] = sides(frame);
+      pen.fillStyle = frame.site === null ? neutral : siteColor(frame.site);
+      pen.fillRect(left, topOf(frame), Math.max(right - left - 1, 0.5), ROW_PX - 1);
+      pen.fillStyle = ink;
+      label(pen, nameOf(frame), left, right, topOf(frame) + ROW_PX / 2, duration(frame.total));
+    }
+    for (const frame of frames) {
+      const [left, right] = sides(frame);
+      const hasCursor =
+        frame.depth === cursor?.depth && frame.offset === cursor.offset && frame.site === null;
+      if (hasCursor || (chosen !== null && frame.site === chosen))
+        outline(pen, left, right - 1, topOf(frame), ROW_PX - 1);
+    }
+  }
+
+  function frameAt(point: Point): Frame | undefined {
+    const offset = window.from + (point.x / width) * (window.to - window.from);
+    return frames.find(
+      (frame) =>
+        contains(frame, offset) && topOf(frame) <= point.y && point.y < topOf(frame) + ROW_PX,
+    );
+  }
+
+  function choose(frame: Frame | undefined) {
+    if (!selects) return;
+    setCursor(frame);
+    if (frame && frame.site !== null) selectSite(frame.site);
+  }
+
+  const zoomTo = (frame?: Frame) =>
+    setZoom(frame?.total ? { from: frame.offset, to: frame.offset + frame.total } : null);
+
+  const gestures: Gestures = {
+    axis: {
+      zoom: (factor, at) => setZoom((now) => zoomed(now ?? all, factor, at, all, NARROWEST_NS)),
+      pan: (fraction) => setZoom((now) => panned(now ?? all, fraction, all)),
+    },
+    scroll: (top) => scroller.current?.scrollBy({ top }),
+    click: (point) => choose(frameAt(point)),
+    doubleClick: (point) => zoomTo(frameAt(point)),
+    hover(point, event) {
+      const frame = frameAt(point);
+      showTooltip(
+        event,
+        frame && [
+          nameOf(frame),
+          `total ${duration(frame.total)} (${percent(frame.total / all.to)})`,
+          ...(frame.site === null
+            ? []
+            : [`self ${duration(frame.self)}`, plural(frame.count, "call")]),
+        ],
+      );
+    },
+  };
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key.startsWith("Arrow")) choose(neighbour(frames, cursor, event.key) ?? cursor);
+    else if (event.key === "f") zoomTo(cursor);
+    else if (event.key === "0") zoomTo();
+    else if (event.key === "Enter" && chosen !== null) jumpToWorst(chosen);
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <div class="scroller" ref={scroller}>
+      <Canvas
+        label={title}
+        width={width}
+        height={height}
+        draw={draw}
+        gestures={gestures}
+        onKeyDown={onKeyDown}
+      />
+    </div>
+  );
+}

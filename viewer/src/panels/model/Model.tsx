@@ -1,0 +1,65 @@
+import { indexCodec, urlChoice, urlSignal } from "../../state/url";
+import { Bar, Choice, Empty, Select } from "../../ui/controls";
+import { count, plural } from "../../ui/format";
+import { Histogram } from "../Histogram";
+import { MetricChoice } from "../metric";
+import { Arena } from "./Arena";
+import { Bars, grouping } from "./Bars";
+import { type Model as Description, useModels } from "./description";
+import { Graph } from "./Graph";
+import { Layers } from "./Layers";
+
+const HISTOGRAM_BINS = 48;
+
+const view = urlChoice("model", ["layers", "bars", "latency", "graph", "arena"]);
+const chosen = urlSignal<number>("network", 0, indexCodec);
+
+function Latency({ model: { site } }: { model: Description }) {
+  if (site === null)
+    return <Empty>The trace has this model's layers, but marks no inference.</Empty>;
+  return <Histogram site={site} bins={HISTOGRAM_BINS} tiles />;
+}
+
+const VIEWS = { layers: Layers, bars: Bars, latency: Latency, graph: Graph, arena: Arena };
+const TITLES = {
+  layers: "Layers",
+  bars: "Bars",
+  latency: "Latency",
+  graph: "Graph",
+  arena: "Arena",
+};
+
+export function Model() {
+  const models = useModels();
+  if (!models) return null;
+  const model = models.find((known) => known.model === chosen.value) ?? models[0];
+  if (!model) return <Empty>No model ran in this range and these threads.</Empty>;
+  const View = VIEWS[view.value];
+  const about = [
+    models.length === 1 && model.name,
+    plural(model.inferences, "inference"),
+    model.macs && `${count(model.macs)} MACs`,
+  ];
+  return (
+    <>
+      <Bar>
+        <Choice label="View" state={view} options={TITLES} />
+        {models.length > 1 && (
+          <Select
+            label="Model"
+            state={chosen}
+            options={models.map((known) => [known.model, known.name])}
+          />
+        )}
+        <span class="muted clip spacer">{about.filter(Boolean).join(" · ")}</span>
+        {view.value === "bars" && (
+          <Choice label="Group" state={grouping} options={{ layer: "By layer", type: "By type" }} />
+        )}
+        {view.value !== "arena" && !(view.value === "bars" && grouping.value === "type") && (
+          <MetricChoice />
+        )}
+      </Bar>
+      <View model={model} />
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+// A model as the report's JSON has it; docs/models.md gives each key's meaning.
+import type { SpanFigures } from "../../protocol";
+import { selectSite } from "../../state/navigate";
+import { useQuery } from "../../state/query";
+import { siteName, summary } from "../../state/trace";
+import { filter, selectedSite } from "../../state/view";
+
+export interface Tensor {
+  name: string;
+  type: string;
+  shape: number[];
+  bytes: number | null;
+  role: "activation" | "constant" | "variable";
+  quantization: { scales: number[]; zero_points: number[]; dimension: number } | null;
+  first_layer: number | null;
+  last_layer: number | null;
+}
+
+export interface Layer extends SpanFigures {
+  site: number | null;
+  subgraph: number;
+  index: number;
+  op: string;
+  type: string;
+  share: number | null;
+  macs: number | null;
+  cycles_per_mac: number | null;
+  ns_per_mac: number | null;
+  parameters: number | null;
+  weight_bytes: number | null;
+  live_bytes: number | null;
+  workspace_bytes: number | null;
+  options: Record<string, string | number> | null;
+  inputs: (number | null)[];
+  outputs: (number | null)[];
+}
+
+export interface Operator {
+  type: string;
+  layers: number;
+  count: number;
+  self_ns: number;
+  weight_bytes: number | null;
+}
+
+export interface Model extends SpanFigures {
+  model: number;
+  site: number | null;
+  name: string;
+  runtime: string | null;
+  inferences: number;
+  macs: number | null;
+  weight_bytes: number | null;
+  layers: Layer[];
+  tensors: Tensor[];
+  edges: { from: number; to: number; tensor: number }[];
+  operators: Operator[];
+  peak: { bytes: number; layer: number; tensors: number[] } | null;
+  findings: { title: string; evidence: string; advice: string; layers: number[] }[];
+  arena: {
+    size_bytes: number | null;
+    persistent_bytes: number | null;
+    scratch_bytes: number | null;
+    minimum_bytes: number | null;
+  } | null;
+}
+
+export function useModels(isWanted = true): Model[] | undefined {
+  const asks = isWanted && summary.value.models.length > 0;
+  const report = useQuery("report", asks ? { ...filter.value, sections: ["models"] } : null);
+  return report?.models as Model[] | undefined;
+}
+
+export const layerNumber = ({ subgraph, index }: Layer) =>
+  subgraph ? `${subgraph}:${index}` : `${index}`;
+export const layerName = (layer: Layer) =>
+  layer.site === null ? `${layer.op} ${layerNumber(layer)}` : siteName(layer.site);
+export const shapeOf = (tensor: Tensor) => `${tensor.shape.join("×") || "scalar"} ${tensor.type}`;
+export const isLayerSelected = ({ site }: Layer) => site !== null && site === selectedSite.value;
+export const mean = (total: number, count: number) => (count ? total / count : null);
+
+export function selectLayer({ site }: Layer): void {
+  if (site !== null) selectSite(site);
+}

@@ -1,0 +1,72 @@
+import { signal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
+import { step } from "../../state/navigate";
+import { useQuery } from "../../state/query";
+import { textCodec, urlSignal } from "../../state/url";
+import { Button } from "../../ui/controls";
+import { count } from "../../ui/format";
+
+const text = urlSignal<string>("find", "", textCodec);
+const position = signal<number | null>(null);
+
+export const matchingSites = signal<Set<number> | null>(null);
+
+export async function findNext(forward: boolean): Promise<void> {
+  if (text.value) position.value = (await step({ text: text.value }, forward))?.position ?? null;
+}
+
+function setText(value: string): void {
+  text.value = value;
+  position.value = null;
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.key === "Enter") findNext(!event.shiftKey);
+  if (event.key !== "Escape") return;
+  setText("");
+  (event.target as HTMLElement).blur();
+}
+
+export function Search() {
+  const found = useQuery("search", text.value ? { text: text.value } : null);
+  useLayoutEffect(() => {
+    matchingSites.value = found ? new Set(found.sites) : null;
+    return () => {
+      matchingSites.value = null;
+    };
+  }, [found]);
+  const place = position.value === null ? "" : `${count(position.value)} of `;
+  return (
+    <>
+      <input
+        id="search"
+        type="search"
+        aria-label="Search"
+        placeholder="Search names and log"
+        maxLength={200}
+        value={text.value}
+        onInput={(event) => setText(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <Button
+        aria-label="Previous match"
+        title="Previous match (Shift+N)"
+        disabled={!found?.count}
+        onClick={() => findNext(false)}
+      >
+        ‹
+      </Button>
+      <Button
+        aria-label="Next match"
+        title="Next match (N)"
+        disabled={!found?.count}
+        onClick={() => findNext(true)}
+      >
+        ›
+      </Button>
+      {found && (
+        <output class="muted">{`${place}${count(found.count)}${place ? "" : " found"}`}</output>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,181 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Timeline } from "../../protocol";
+import { goTo, isThreadChosen } from "../../state/navigate";
+import { useQuery } from "../../state/query";
+import { summary } from "../../state/trace";
+import { indicesCodec, urlSignal } from "../../state/url";
+import {
+  inWholeNs,
+  range,
+  revealedThread,
+  selection,
+  timeAxis,
+  toggleThread,
+  visible,
+} from "../../state/view";
+import { Canvas, type Pen, useSize } from "../../ui/Canvas";
+import { threadColor } from "../../ui/colors";
+import { Button, Swatch } from "../../ui/controls";
+import { seriesFormat } from "../../ui/format";
+import type { Gestures } from "../../ui/gestures";
+import { scale } from "../../ui/interval";
+import { showTooltip } from "../../ui/Tooltip";
+import { Minimap } from "./Minimap";
+import { paintTracks } from "./paint";
+import { pick } from "./pick";
+import { Ruler } from "./Ruler";
+import { MAX_DEPTH, type Row, totalHeight } from "./rows";
+import { matchingSites } from "./Search";
+import type { Scene } from "./scene";
+
+const NAMES_PX = 150;
+const NOTHING: Timeline = { cpus: [], threads: [], log: [], gaps: [], resets: [] };
+
+export const folded = urlSignal<number[] | null>("folded", null, indicesCodec);
+
+function toggleFold(thread: number): void {
+  const now = folded.value ?? [];
+  const next = now.includes(thread) ? now.filter((other) => other !== thread) : [...now, thread];
+  folded.value = next.length ? next : null;
+}
+
+function CounterName({ row }: { row: Row }) {
+  const { kind, min, max } = summary.value.series[row.id];
+  const format = seriesFormat(kind);
+  return (
+    <span class="two-lines">
+      <span>{row.name}</span>
+      <small>{`${format(min ?? 0)} to ${format(max ?? 0)}`}</small>
+    </span>
+  );
+}
+
+function ThreadName({ row }: { row: Row }) {
+  const isOpen = !folded.value?.includes(row.id);
+  return (
+    <>
+      {row.canFold && (
+        <Button
+          class="fold"
+          aria-label={`Fold ${row.name}`}
+          aria-expanded={isOpen}
+          onClick={() => toggleFold(row.id)}
+        />
+      )}
+      <Button
+        class={isThreadChosen(row.id) ? "thread" : "thread left-out"}
+        title={`${row.name}: click to choose the threads that the figures count`}
+        onClick={() => toggleThread(row.id)}
+      >
+        {!summary.value.threads[row.id].interrupts && <Swatch color={threadColor(row.id)} />}
+        {row.name}
+      </Button>
+    </>
+  );
+}
+
+function RowName({ row, scrollTop }: { row: Row; scrollTop: number }) {
+  const isRevealed = row.type === "thread" && revealedThread.value?.thread === row.id;
+  return (
+    <li
+      class={isRevealed ? "revealed" : ""}
+      style={{ top: row.top - scrollTop, height: row.height }}
+    >
+      {row.type === "thread" && <ThreadName row={row} />}
+      {row.type === "counter" && <CounterName row={row} />}
+      {(row.type === "cpu" || row.type === "log") && <span>{row.name}</span>}
+    </li>
+  );
+}
+
+function useScene(allRows: Row[], width: number, height: number, scrollTop: number): Scene {
+  const window = visible.value;
+  const rows = allRows.filter(
+    (row) => row.top + row.height > scrollTop && row.top < scrollTop + height,
+  );
+  const ids = (type: Row["type"]) => rows.filter((row) => row.type === type).map((row) => row.id);
+  const screen = width > 0 ? { ...inWholeNs(window), width } : null;
+  const timeline = useQuery(
+    "timeline",
+    screen && { ...screen, cpus: ids("cpu"), threads: ids("thread"), depth: MAX_DEPTH },
+  );
+  const series = useQuery(
+    "series",
+    screen && ids("counter").length ? { ...screen, series: ids("counter") } : null,
+  );
+  const chosen = selection.value;
+  return {
+    width,
+    height,
+    scrollTop,
+    window,
+    x: scale(window, width),
+    rows,
+    timeline: timeline ?? NOTHING,
+    series: series?.series ?? [],
+    range: range.value,
+    selection: chosen,
+    matches: matchingSites.value ?? (chosen?.type === "site" ? new Set([chosen.id]) : null),
+  };
+}
+
+/** Rows of boxes under a minimap and a time axis. Only the rows on screen are asked for. */
+export function Tracks({ label, rows }: { label: string; rows: Row[] }) {
+  const [scroller, fullWidth, height] = useSize();
+  const [scrollTop, setScrollTop] = useState(0);
+  const width = Math.max(0, fullWidth - NAMES_PX);
+  const scene = useScene(rows, width, height, scrollTop);
+  const hasData = scene.timeline !== NOTHING;
+
+  useLayoutEffect(() => {
+    const row = rows.find(
+      ({ type, id }) => type === "thread" && id === revealedThread.value?.thread,
+    );
+    if (row && height && (row.top < scrollTop || row.top + row.height > scrollTop + height)) {
+      scroller.current?.scrollTo({ top: row.top - Math.max(0, (height - row.height) / 2) });
+    }
+  }, [revealedThread.value, height > 0]);
+
+  const gestures: Gestures = {
+    axis: timeAxis,
+    scroll: (top) => scroller.current?.scrollBy({ top }),
+    hover: (point, event) => showTooltip(event, pick(scene, point)?.tip),
+    click(point) {
+      selection.value = pick(scene, point)?.selection ?? null;
+    },
+    doubleClick(point) {
+      const extent = pick(scene, point)?.extent;
+      if (extent) goTo(extent);
+    },
+  };
+  const draw = (pen: Pen) => paintTracks(pen, scene);
+
+  return (
+    <div class="tracks" style={{ "--names": `${NAMES_PX}px` }} aria-busy={!hasData}>
+      <div class="axis">
+        <span>{summary.value.has_scheduler_events ? "CPU busy" : "Activity"}</span>
+        <Minimap width={width} />
+      </div>
+      <div class="axis ruler">
+        <span>Time</span>
+        <Ruler width={width} timeline={scene.timeline} />
+      </div>
+      <div
+        class="scroller"
+        ref={scroller}
+        onScroll={(event) => setScrollTop(Math.round(event.currentTarget.scrollTop))}
+      >
+        <div style={{ height: Math.max(totalHeight(rows), height) }}>
+          <div class="stage" style={{ height }}>
+            <ul class="names">
+              {scene.rows.map((row) => (
+                <RowName key={`${row.type}${row.id}`} row={row} scrollTop={scrollTop} />
+              ))}
+            </ul>
+            <Canvas label={label} width={width} height={height} draw={draw} gestures={gestures} />
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,99 @@
+import { type Box, THREAD_STATES } from "../../protocol";
+import { siteName, siteOf, summary, threadName } from "../../state/trace";
+import type { Selection } from "../../state/view";
+import { count, duration, GAP_CAUSES, plural, seriesFormat, timestamp } from "../../ui/format";
+import type { Point } from "../../ui/gestures";
+import { clamp, type Interval } from "../../ui/interval";
+import type { Tip } from "../../ui/Tooltip";
+import type { Lane, Row } from "./rows";
+import { boxesOf, pointsOf, type Scene, trackOf } from "./scene";
+
+const REACH_PX = 4;
+
+export interface Picked {
+  tip: Tip;
+  selection?: Selection;
+  extent?: Interval;
+}
+
+function nearest(scene: Scene, boxes: Box[], x: number): Box | undefined {
+  const distance = ([start, end]: Box) => Math.max(scene.x(start) - x, x - scene.x(end), 0);
+  return boxes
+    .filter((box) => distance(box) <= REACH_PX)
+    .sort((a, b) => distance(a) - distance(b))[0];
+}
+
+function describe(scene: Scene, row: Row, lane: Lane, box: Box, pointedTime: number): Picked {
+  const [start, end, tag, id, merged] = box;
+  const extent = { from: start, to: end };
+  const time = Math.round(clamp(pointedTime, start, Math.max(start, end - 1)));
+  const length =
+    end > start ? `${duration(end - start)} from ${timestamp(start)}` : `at ${timestamp(start)}`;
+  const lines =
+    merged > 1 ? [`and ${count(merged - 1)} more; zoom in to tell them apart`] : [length];
+  switch (lane.kind) {
+    case "runs":
+      return {
+        tip: [threadName(tag), ...lines],
+        selection: { type: "state", id: tag, time },
+        extent,
+      };
+    case "states": {
+      const wakeup = trackOf(scene, row)?.wakeups.find(([at]) => at === start);
+      if (wakeup) lines.push(`woken by ${threadName(wakeup[2])}`);
+      const tip = [`${row.name}: ${THREAD_STATES[tag]}`, ...lines];
+      return { tip, selection: { type: "state", id: row.id, time }, extent };
+    }
+    case "spans":
+      return {
+        tip: [siteName(tag), ...lines, siteOf(tag).kind],
+        selection: { type: "span", id },
+        extent,
+      };
+    default:
+      return {
+        tip: [lane.kind === "log" ? "Log line" : siteName(tag), ...lines],
+        selection: { type: "mark", id },
+        extent,
+      };
+  }
+}
+
+function pickCounter(scene: Scene, row: Row, time: number): Picked | undefined {
+  const points = pointsOf(scene, row);
+  const index = points?.time.findLastIndex((sampled) => sampled <= time) ?? -1;
+  if (!points || index < 0) return undefined;
+  const format = seriesFormat(summary.value.series[row.id].kind);
+  return {
+    tip: [`${row.name}: ${format(points.last[index])}`, `at ${timestamp(points.time[index])}`],
+  };
+}
+
+function pickLoss({ timeline, x: toPx }: Scene, x: number): Picked | undefined {
+  const isNear = (from: number, to: number) =>
+    toPx(from) - REACH_PX <= x && x <= toPx(to) + REACH_PX;
+  const reset = timeline.resets.find((time) => isNear(time, time));
+  if (reset !== undefined) return { tip: ["Reset", `at ${timestamp(reset)}`] };
+  const gap = timeline.gaps.find(({ start_ns, end_ns }) => isNear(start_ns, end_ns));
+  if (!gap) return undefined;
+  const lost = gap.events ? `, ${plural(gap.events, "event")} lost` : "";
+  return {
+    tip: [
+      `${plural(gap.count, "gap")}: ${GAP_CAUSES[gap.cause]}`,
+      `${duration(gap.end_ns - gap.start_ns)}${lost}`,
+    ],
+    extent: { from: gap.start_ns, to: gap.end_ns },
+  };
+}
+
+/** What lies under a point of the tracks' canvas. */
+export function pick(scene: Scene, point: Point): Picked | undefined {
+  const y = point.y + scene.scrollTop;
+  const covers = ({ top, height }: Row | Lane) => top <= y && y < top + height;
+  const time = scene.window.from + (point.x / scene.width) * (scene.window.to - scene.window.from);
+  const row = scene.rows.find(covers);
+  const lane = row?.lanes.find(covers);
+  if (row && lane?.kind === "counter") return pickCounter(scene, row, time);
+  const box = row && lane && nearest(scene, boxesOf(scene, row, lane), point.x);
+  return box ? describe(scene, row, lane, box, time) : pickLoss(scene, point.x);
+}

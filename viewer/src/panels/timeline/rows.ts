@@ -1,0 +1,88 @@
+import type { Summary } from "../../protocol";
+import { indicesWhere } from "../../state/trace";
+
+export const SPAN_PX = 17;
+export const STATE_PX = 14;
+export const MARK_PX = 10;
+export const MAX_DEPTH = 64;
+const PADDING_PX = 3;
+const LEAST_ROW_PX = 21;
+const COUNTER_PX = 30;
+
+export type LaneKind = "runs" | "states" | "spans" | "marks" | "log" | "counter";
+
+/** A strip of one kind of item. `top` is in CSS pixels from the top of the first row. */
+export interface Lane {
+  kind: LaneKind;
+  depth: number;
+  top: number;
+  height: number;
+}
+
+/** The lanes beside one name. `id` is the CPU, the thread or the series. */
+export interface Row {
+  type: "cpu" | "thread" | "log" | "counter";
+  id: number;
+  name: string;
+  canFold: boolean;
+  top: number;
+  height: number;
+  lanes: Lane[];
+}
+
+type LaneSize = [kind: LaneKind, height: number, depth?: number];
+
+class RowList {
+  rows: Row[] = [];
+
+  constructor(private summary: Summary) {}
+
+  add(type: Row["type"], id: number, name: string, sizes: LaneSize[], canFold = false): void {
+    if (!sizes.length) return;
+    const top = totalHeight(this.rows);
+    let bottom = top + PADDING_PX;
+    const lanes = sizes.map(([kind, height, depth = 0]) => {
+      bottom += height;
+      return { kind, depth, height, top: bottom - height };
+    });
+    const height = Math.max(bottom + PADDING_PX - top, LEAST_ROW_PX);
+    this.rows.push({ type, id, name, canFold, top, height, lanes });
+  }
+
+  addThread(id: number, isFolded: boolean, spansOnly = false): void {
+    const { name, depth, states, marks, interrupts } = this.summary.threads[id];
+    const length = Math.min(depth, MAX_DEPTH);
+    const sizes = Array.from({ length }, (_, level): LaneSize => ["spans", SPAN_PX, level]);
+    if (states && !interrupts && !spansOnly) sizes.unshift(["states", STATE_PX]);
+    if (marks && !spansOnly) sizes.push(["marks", MARK_PX]);
+    this.add("thread", id, name, isFolded ? sizes.slice(0, 1) : sizes, sizes.length > 1);
+  }
+}
+
+export function totalHeight(rows: Row[]): number {
+  const last = rows.at(-1);
+  return last ? last.top + last.height : 0;
+}
+
+/** CPUs with their interrupts, threads with spans, other threads, the log, and counters. */
+export function timelineRows(summary: Summary, counters: number[], folded: number[]): Row[] {
+  const list = new RowList(summary);
+  const isFolded = new Set(folded);
+  summary.cpus.forEach(({ runs, interrupts }, cpu) => {
+    if (runs) list.add("cpu", cpu, `CPU ${cpu}`, [["runs", SPAN_PX]]);
+    if (interrupts !== null) list.addThread(interrupts, isFolded.has(interrupts));
+  });
+  const rank = (id: number) => (summary.threads[id].idle ? 2 : summary.threads[id].depth ? 0 : 1);
+  const threads = indicesWhere(summary.threads, (thread) => !thread.interrupts);
+  for (const id of threads.sort((a, b) => rank(a) - rank(b))) list.addThread(id, isFolded.has(id));
+  if (summary.log_lines) list.add("log", 0, "Log", [["log", SPAN_PX]]);
+  for (const id of counters)
+    list.add("counter", id, summary.series[id].name, [["counter", COUNTER_PX]]);
+  return list.rows;
+}
+
+export function spanRows(summary: Summary, threads: number[] | undefined, folded: number[]): Row[] {
+  const list = new RowList(summary);
+  for (const id of threads ?? summary.threads.keys()) list.addThread(id, folded.includes(id), true);
+  return list.rows;
+}

@@ -1,0 +1,69 @@
+import { type Box, type SeriesPoints, THREAD_STATES, type Timeline } from "../../protocol";
+import type { Selection } from "../../state/view";
+import type { Interval } from "../../ui/interval";
+import type { Lane, Row } from "./rows";
+
+/** All that one picture of the tracks is made from. */
+export interface Scene {
+  width: number;
+  height: number;
+  scrollTop: number;
+  window: Interval;
+  /** From nanoseconds to CSS pixels. */
+  x(time: number): number;
+  /** Those on screen. */
+  rows: Row[];
+  timeline: Timeline;
+  series: SeriesPoints[];
+  range: Interval | null;
+  selection: Selection | null;
+  /** While searching, the sites that match. */
+  matches: Set<number> | null;
+}
+
+export const RUNNING = THREAD_STATES.indexOf("running");
+
+export const trackOf = (scene: Scene, row: Row) =>
+  row.type === "thread"
+    ? scene.timeline.threads.find(({ thread }) => thread === row.id)
+    : undefined;
+
+export const pointsOf = (scene: Scene, row: Row) =>
+  scene.series.find(({ series }) => series === row.id);
+
+export function boxesOf(scene: Scene, row: Row, lane: Lane): Box[] {
+  switch (lane.kind) {
+    case "runs":
+      return scene.timeline.cpus.find(({ cpu }) => cpu === row.id)?.runs ?? [];
+    case "log":
+      return scene.timeline.log;
+    case "spans":
+      return trackOf(scene, row)?.spans[lane.depth] ?? [];
+    case "counter":
+      return [];
+    default:
+      return trackOf(scene, row)?.[lane.kind] ?? [];
+  }
+}
+
+/** The part of a box that its items cover; for states, the part spent running. */
+export const busyShare = ([start, end, , , , busy]: Box) =>
+  end > start ? busy / (end - start) : 1;
+
+export function isSelected({ selection }: Scene, row: Row, lane: Lane, box: Box): boolean {
+  const [start, end, tag, id, count] = box;
+  switch (selection?.type) {
+    case "span":
+      return lane.kind === "spans" && id === selection.id;
+    case "mark":
+      return (lane.kind === "marks" || lane.kind === "log") && id === selection.id;
+    case "state": {
+      const thread = lane.kind === "runs" ? tag : lane.kind === "states" ? row.id : null;
+      return (
+        count === 1 && thread === selection.id && start <= selection.time && selection.time < end
+      );
+    }
+    default:
+      return false;
+  }
+}

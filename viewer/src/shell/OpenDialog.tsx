@@ -1,0 +1,109 @@
+import { signal } from "@preact/signals";
+import { useState } from "preact/hooks";
+import type { Upload } from "../backend/backend";
+import { openTrace, problem, showProblem } from "../state/trace";
+import { Dialog } from "../ui/controls";
+
+export const isOpenDialogShown = signal(false);
+export const opening = signal<string | null>(null);
+export const isDraggingFiles = signal(false);
+
+async function open(upload: Upload): Promise<void> {
+  opening.value = upload.trace.name;
+  try {
+    await openTrace(upload);
+  } finally {
+    opening.value = null;
+  }
+}
+
+/** Tells files that were dropped together apart by their names. */
+function sortOut(files: File[]): Upload {
+  const named = (pattern: RegExp) =>
+    files.filter((file) => files.length > 1 && pattern.test(file.name));
+  const [elf] = named(/\.(elf|axf|out|exe)$/i);
+  const [metadata] = named(/^(ctf_)?metadata$|\.tsdl$/i);
+  const models = named(/\.tflite$|(graph|metadata)\.json$/i);
+  const traces = files.filter(
+    (file) => file !== elf && file !== metadata && !models.includes(file),
+  );
+  if (traces.length === 1) return { trace: traces[0], elf, metadata, models };
+  throw new Error(
+    "Drop one trace, with its .elf, .tflite and metadata files if it has any. Or use Open.",
+  );
+}
+
+export function acceptDrops(): void {
+  const hasFiles = (event: DragEvent) =>
+    event.dataTransfer?.types.includes("Files") && !isOpenDialogShown.value;
+  addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    isDraggingFiles.value = true;
+  });
+  addEventListener("dragleave", (event) => {
+    if (!event.relatedTarget) isDraggingFiles.value = false;
+  });
+  addEventListener("drop", async (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    isDraggingFiles.value = false;
+    try {
+      await open(sortOut([...(event.dataTransfer?.files ?? [])]));
+    } catch (error) {
+      showProblem(error);
+    }
+  });
+}
+
+const FIELDS = [
+  ["trace", "Trace", "A capture, a CTF stream, TEF or a text trace"],
+  ["elf", "ELF", "Optional: names, source lines and the memory map"],
+  ["model", "Models", "Optional: .tflite files or TVM graphs"],
+  ["metadata", "Metadata", "Optional: TSDL, for CTF that Anemo did not record"],
+];
+
+export function OpenDialog() {
+  const [error, setError] = useState<string | null>(null);
+  const close = () => {
+    isOpenDialogShown.value = false;
+  };
+
+  function onSubmit(event: SubmitEvent) {
+    event.preventDefault();
+    const form = new FormData(event.target as HTMLFormElement);
+    const files = (name: string) => (form.getAll(name) as File[]).filter((file) => file.name);
+    const [[trace], [elf], [metadata]] = ["trace", "elf", "metadata"].map(files);
+    problem.value = null;
+    open({ trace, elf, metadata, models: files("model") }).then(close, (failure) =>
+      setError(failure.message),
+    );
+  }
+
+  return (
+    <Dialog title="Open a trace" onClose={close}>
+      <form onSubmit={onSubmit}>
+        {FIELDS.map(([name, title, help]) => (
+          <label>
+            <b>{title}</b>
+            <input
+              type="file"
+              name={name}
+              required={name === "trace"}
+              multiple={name === "model"}
+            />
+            <span class="muted">{help}</span>
+          </label>
+        ))}
+        {error && (
+          <p class="problem" role="alert">
+            {error}
+          </p>
+        )}
+        <button type="submit" class="primary" disabled={opening.value !== null}>
+          {opening.value === null ? "Open" : "Opening…"}
+        </button>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,178 @@
+import { signal } from "@preact/signals";
+import {
+  createDockview,
+  type DockviewApi,
+  type IContentRenderer,
+  type IHeaderActionsRenderer,
+} from "dockview-core";
+import { render } from "preact";
+import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { type Panel, panels, suitingIds } from "../panels/registry";
+import { wantedPanel } from "../state/navigate";
+import { activePanel } from "../state/view";
+import { Button, Empty } from "../ui/controls";
+import { clamp } from "../ui/interval";
+
+let dock: DockviewApi | undefined;
+
+export const openPanels = signal<string[]>([]);
+
+/** Traces that suit the same panels share a layout. */
+const storageKey = () => `anemo.layout.${suitingIds.peek()}`;
+
+function Guarded({ panel }: { panel: Panel }) {
+  const [error] = useErrorBoundary((thrown) => console.error(thrown));
+  return error ? <Empty>{`This panel failed: ${error}`}</Empty> : <panel.component />;
+}
+
+/** A hidden panel is unmounted, so that it asks no queries. */
+function createContent(id: string): IContentRenderer {
+  const panel = panels.peek().find((known) => known.id === id);
+  if (!panel) throw new Error(`no panel is called ${id}`);
+  const element = document.createElement("section");
+  element.className = "panel";
+  element.setAttribute("aria-label", panel.title);
+  const mount = (isVisible: boolean) =>
+    render(isVisible ? <Guarded panel={panel} /> : null, element);
+  return {
+    element,
+    init({ api }) {
+      api.onDidVisibilityChange(({ isVisible }) => mount(isVisible));
+      queueMicrotask(() => mount(api.isVisible && element.isConnected));
+    },
+    dispose: () => mount(false),
+  };
+}
+
+export function toggleMaximised(panel = dock?.activePanel): void {
+  if (dock?.hasMaximizedGroup()) dock.exitMaximizedGroup();
+  else panel?.api.maximize();
+}
+
+function createMaximiser(): IHeaderActionsRenderer {
+  const element = document.createElement("div");
+  return {
+    element,
+    init({ group }) {
+      const toggle = () => toggleMaximised(dock?.getPanel(group.activePanel?.id ?? ""));
+      render(
+        <Button
+          class="maximise"
+          aria-label="Maximise or restore"
+          title="Maximise or restore (X)"
+          onClick={toggle}
+        />,
+        element,
+      );
+    },
+    dispose: () => render(null, element),
+  };
+}
+
+const firstAt = (place: Panel["place"]) =>
+  panels.peek().flatMap((panel) => (panel.place === place && dock?.getPanel(panel.id)) || [])[0];
+
+/** As a tab beside its like, or else where the default layout has its place. */
+function addPanel({ id, title, place }: Panel, inactive = false): void {
+  const sibling = firstAt(place);
+  const across = firstAt(
+    ({ main: "side", side: "main", summary: "analysis", analysis: "summary" } as const)[place],
+  );
+  const isOnTop = place === "main" || place === "side";
+  const isOnLeft = place === "main" || place === "summary";
+  const position = sibling
+    ? { referencePanel: sibling }
+    : across
+      ? { referencePanel: across, direction: isOnLeft ? "left" : "right" }
+      : { direction: isOnTop ? "above" : "below" };
+  dock?.addPanel({ id, title, component: id, position, inactive: inactive && !!sibling });
+}
+
+export function resetLayout(): void {
+  if (!dock) return;
+  dock.clear();
+  for (const panel of panels.peek()) addPanel(panel, true);
+  firstAt("main")?.group.api.setSize({ height: dock.height * 0.54 });
+  firstAt("side")?.group.api.setSize({ width: clamp(dock.width * 0.22, 290, 400) });
+  firstAt("summary")?.group.api.setSize({ width: dock.width * 0.36 });
+  firstAt("main")?.api.setActive();
+}
+
+function restoreLayout(): void {
+  const saved = localStorage.getItem(storageKey());
+  try {
+    if (saved) dock?.fromJSON(JSON.parse(saved));
+    else resetLayout();
+  } catch {
+    resetLayout(); // another version saved it
+  }
+}
+
+export function showPanel(id: string): void {
+  const panel = panels.peek().find((known) => known.id === id);
+  const open = dock?.getPanel(id);
+  if (!open?.api.isMaximized() && dock?.hasMaximizedGroup()) dock.exitMaximizedGroup();
+  if (open) open.api.setActive();
+  else if (panel) addPanel(panel);
+}
+
+export function focusPanel(id: string): void {
+  showPanel(id);
+  dock?.getPanel(id)?.group.element.querySelector<HTMLElement>(".dv-content-container")?.focus();
+}
+
+export function togglePanel(id: string): void {
+  const open = dock?.getPanel(id);
+  if (open) open.api.close();
+  else showPanel(id);
+}
+
+export const activePanelElement = () => dock?.activeGroup?.element;
+
+function start(element: HTMLElement): () => void {
+  const made = createDockview(element, {
+    theme: { name: "anemo", className: "dockview-theme-anemo" },
+    disableFloatingGroups: true,
+    createComponent: ({ name }) => createContent(name),
+    createRightHeaderActionComponent: createMaximiser,
+  });
+  dock = made;
+  made.layout(element.clientWidth, element.clientHeight);
+  restoreLayout();
+  const key = storageKey();
+  const listOpen = () => {
+    openPanels.value = made.panels.map((panel) => panel.id);
+  };
+  listOpen();
+  wantedPanel.value = null;
+  const unsubscribers = [
+    activePanel.subscribe((id) => id && showPanel(id)),
+    wantedPanel.subscribe(
+      (wanted) => wanted && !made.getPanel(wanted.id)?.api.isVisible && showPanel(wanted.id),
+    ),
+  ];
+  const listeners = [
+    made.onDidLayoutChange(() => {
+      listOpen();
+      localStorage.setItem(key, JSON.stringify(made.toJSON()));
+    }),
+    made.onDidActivePanelChange((panel) => {
+      if (panel && panel.group.size > 1) activePanel.value = panel.id;
+    }),
+    made.onDidRemovePanel((panel) => {
+      if (activePanel.value === panel.id) activePanel.value = "";
+    }),
+  ];
+  return () => {
+    for (const unsubscribe of unsubscribers) unsubscribe();
+    for (const listener of listeners) listener.dispose();
+    made.dispose();
+    dock = undefined;
+  };
+}
+
+export function Dock() {
+  const element = useRef<HTMLElement>(null);
+  useLayoutEffect(() => start(element.current as HTMLElement), [suitingIds.value]);
+  return <main ref={element} />;
+}

@@ -1,0 +1,53 @@
+import { computed, signal } from "@preact/signals";
+
+const STORAGE_KEY = "anemo.theme";
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const preferred = () =>
+  localStorage.getItem(STORAGE_KEY) ?? (systemIsDark.matches ? "dark" : "light");
+
+export const theme = signal(preferred());
+export const pixelRatio = signal(devicePixelRatio);
+
+export function toggleTheme(): void {
+  localStorage.setItem(STORAGE_KEY, theme.value === "dark" ? "light" : "dark");
+  theme.value = preferred();
+}
+
+systemIsDark.addEventListener("change", () => {
+  theme.value = preferred();
+});
+
+theme.subscribe((name) => {
+  document.documentElement.dataset.theme = name;
+});
+
+pixelRatio.subscribe((ratio) => {
+  const update = () => {
+    pixelRatio.value = devicePixelRatio;
+  };
+  matchMedia(`(resolution: ${ratio}dppx)`).addEventListener("change", update, { once: true });
+});
+
+/** The style sheet's colours, for canvases. */
+export const palette = computed(() => {
+  document.documentElement.dataset.theme = theme.value;
+  const style = getComputedStyle(document.documentElement);
+  const read = (name: string) => style.getPropertyValue(`--${name}`).trim();
+  return {
+    panel: read("panel"),
+    text: read("text"),
+    muted: read("muted"),
+    grid: read("grid"),
+    border: read("border"),
+    accent: read("accent"),
+    danger: read("danger"),
+    ink: read("ink"),
+    neutral: read("neutral"),
+    running: read("running"),
+    ready: read("ready"),
+    blocked: read("blocked"),
+    fills: read("fills").split(/\s+/),
+    lines: read("lines").split(/\s+/),
+    font: `11px ${read("font")}`,
+  };
+});

@@ -1,0 +1,111 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { Backend, Upload } from "../backend/backend";
+import type { Site, Status, Summary } from "../protocol";
+import { resetUrlState } from "./url";
+
+const FIGURES_PERIOD_MS = 3000;
+
+const NO_TRACE: Summary = {
+  format: null,
+  events: 0,
+  end_ns: 0,
+  has_scheduler_events: false,
+  has_memory_map: false,
+  log_lines: 0,
+  gaps: 0,
+  boots: [],
+  cpus: [],
+  threads: [],
+  sites: [],
+  series: [],
+  models: [],
+};
+
+export let backend: Backend;
+export const status = signal<Status | null>(null);
+export const summary = signal(NO_TRACE);
+export const generation = signal(-1);
+export const connected = signal(true);
+export const paused = signal(false);
+export const problem = signal<string | null>(null);
+
+/** These rise as a live trace grows: the first at each update, the second every few seconds. */
+export const revision = signal(0);
+export const slowRevision = signal(0);
+
+export const isLive = computed(() => !!status.value?.live && status.value.live.state !== "ended");
+export const isFollowing = computed(() => isLive.value && !paused.value);
+
+export function showProblem(error: unknown): void {
+  problem.value = error instanceof Error ? error.message : String(error);
+}
+
+let loaded: Status | null = null;
+let isLoading = false;
+let lastFiguresAt = 0;
+
+function adopt(wanted: Status, fresh: Summary): void {
+  const isOtherTrace = wanted.generation !== generation.value;
+  if (isOtherTrace && loaded) resetUrlState();
+  if (isOtherTrace) paused.value = false;
+  generation.value = wanted.generation;
+  summary.value = fresh;
+  revision.value++;
+  if (!isLive.value || performance.now() - lastFiguresAt > FIGURES_PERIOD_MS) {
+    lastFiguresAt = performance.now();
+    slowRevision.value++;
+  }
+}
+
+async function catchUp(): Promise<void> {
+  const wanted = status.peek();
+  if (isLoading || !wanted || wanted === loaded) return;
+  if (paused.peek() && wanted.generation === generation.peek()) return;
+  isLoading = true;
+  try {
+    const fresh = await backend.query("summary", {});
+    batch(() => adopt(wanted, fresh));
+  } catch (error) {
+    showProblem(error);
+  }
+  loaded = wanted;
+  isLoading = false;
+  await catchUp();
+}
+
+export function connect(chosen: Backend): void {
+  backend = chosen;
+  backend.watch((update) => {
+    connected.value = update !== null;
+    if (update) status.value = update;
+  });
+  status.subscribe(catchUp);
+  paused.subscribe(catchUp);
+}
+
+export async function openTrace(upload: Upload): Promise<void> {
+  status.value = await backend.open(upload);
+  problem.value = null;
+}
+
+// While live, an answer can name a site or a thread that the summary does not have yet.
+const UNKNOWN_SITE: Site = { name: "…", kind: "scope", spans: 0, marks: 0 };
+export const siteOf = (site: number) => summary.value.sites[site] ?? UNKNOWN_SITE;
+export const siteName = (site: number) => siteOf(site).name;
+export const threadName = (thread: number) => summary.value.threads[thread]?.name ?? "…";
+
+export function indicesWhere<T>(rows: T[], wanted: (row: T) => boolean): number[] {
+  return rows.flatMap((row, index) => (wanted(row) ? [index] : []));
+}
+
+const COUNTER_KINDS = ["cpu_load", "temperature", "counter"];
+
+export const counters = computed(() =>
+  COUNTER_KINDS.flatMap((kind) =>
+    indicesWhere(summary.value.series, (series) => series.kind === kind && series.points > 0),
+  ),
+);
+
+export const regions = computed(() =>
+  indicesWhere(summary.value.series, (row) => !COUNTER_KINDS.includes(row.kind) && row.points > 0),
+);

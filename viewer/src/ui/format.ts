@@ -1,0 +1,63 @@
+import { type Interval, niceStep, ticks } from "./interval";
+
+export const UNKNOWN = "–";
+
+type Units = [size: number, name: string][];
+const TIME_UNITS: Units = [
+  [1e9, "s"],
+  [1e6, "ms"],
+  [1e3, "µs"],
+  [1, "ns"],
+];
+const BYTE_UNITS: Units = [
+  [2 ** 30, "GiB"],
+  [2 ** 20, "MiB"],
+  [2 ** 10, "KiB"],
+  [1, "B"],
+];
+
+const unitFor = (value: number, units: Units) =>
+  units.find(([size]) => Math.abs(value) >= size) ?? units[units.length - 1];
+
+function withUnit(value: number, units: Units, digits: number): string {
+  const [size, name] = unitFor(value, units);
+  const scaled = value / size;
+  const decimals = size === 1 ? 0 : digits - 1 - Math.floor(Math.log10(Math.abs(scaled)));
+  return `${scaled.toFixed(Math.max(0, decimals))} ${name}`;
+}
+
+export const duration = (ns: number) => withUnit(ns, TIME_UNITS, 4);
+export const bytes = (size: number) => withUnit(size, BYTE_UNITS, 3);
+export const count = (value: number) => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
+export const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
+export const plural = (n: number, noun: string) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const decimal = (value: number) =>
+  Number.isInteger(value) ? count(value) : String(Number(value.toPrecision(5)));
+
+/** A point on the timeline, to the microsecond or else to the given step. */
+export function timestamp(ns: number, step = 1000, unitOf = ns): string {
+  const [size, name] = unitFor(unitOf, TIME_UNITS);
+  const decimals = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
+  return `${(ns / size).toFixed(decimals)} ${name}`;
+}
+
+/** Labelled ticks for a time axis, spaced so that the labels cannot touch. */
+export function timeTicks(interval: Interval, width: number): { at: number; label: string }[] {
+  const perPixel = (interval.to - interval.from) / width;
+  const longest = timestamp(interval.to, perPixel * 80).length;
+  const step = Math.max(1, niceStep(perPixel * (longest * 7 + 30)));
+  return ticks(interval, step).map((at) => ({ at, label: timestamp(at, step, interval.to) }));
+}
+
+export function seriesFormat(kind: string): (value: number) => string {
+  if (kind === "cpu_load") return (value) => `${decimal(value)}%`;
+  if (kind === "temperature") return (value) => `${decimal(value)} °C`;
+  return kind === "counter" ? decimal : bytes;
+}
+
+export const GAP_CAUSES = {
+  dropped: "the ring was full",
+  functions_dropped: "function events were dropped",
+  missing: "packets are missing",
+  damage: "bytes were damaged",
+};
