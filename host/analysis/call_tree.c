@@ -42,8 +42,7 @@ static uint32_t place_span(struct call_tree *tree, const struct trace *trace,
     struct call_path *path = &tree->paths.items[span->thread];
     if (!VEC_EXTEND(&path->nodes, (size_t)span->depth + 1))
         return NO_INDEX;
-    /* An interrupt is not called by the one that it interrupts. */
-    bool at_top = !span->depth || trace->sites.items[span->site].key.kind == SITE_INTERRUPT;
+    bool at_top = call_tree_is_top(trace, span);
     uint32_t parent =
         at_top ? call_tree_root(tree, span->thread) : path->nodes.items[span->depth - 1];
     return path->nodes.items[span->depth] = call_tree_child(tree, parent, span->site);

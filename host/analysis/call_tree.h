@@ -50,4 +50,10 @@ void call_tree_sum(struct call_tree *tree);
 uint32_t call_tree_root(struct call_tree *tree, uint32_t thread);
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t site);
 
+/* An interrupt is not called by the one that it interrupts. */
+static inline bool call_tree_is_top(const struct trace *trace, const struct trace_span *span)
+{
+    return !span->depth || trace->sites.items[span->site].key.kind == SITE_INTERRUPT;
+}
+
 #endif

@@ -1,6 +1,6 @@
 #include "analysis/threads.h"
 
-static struct cpu_use use_of_run(const struct trace_run *run, struct window window)
+struct cpu_use use_of_run(const struct trace_run *run, struct window window)
 {
     struct cpu_use use = {trace_run_cpu(run), run->interrupts, run->recorder, run->recorder_thread};
     if (window_holds(window, run->start, run->end))

@@ -37,6 +37,8 @@ struct thread_analysis {
     VEC(struct run_cursor) cursors; /* by CPU */
 };
 
+struct cpu_use use_of_run(const struct trace_run *run, struct window window);
+
 bool threads_update(struct thread_analysis *threads, const struct trace *trace,
                     const struct filter *filter);
 void threads_free(struct thread_analysis *threads);

@@ -1,3 +1,5 @@
+#include "cli/capture.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <strings.h>
@@ -22,6 +24,7 @@ enum {
 struct session {
     struct source *source;
     struct capture *capture;
+    const struct capture_watcher *watcher; /* may be NULL */
     int64_t duration_ms, size_limit;
     int64_t status_due;
     bool status_shown, silence_told;
@@ -153,6 +156,9 @@ static bool receive(struct session *session, struct error *error)
         if (!source->read(source, piece, &size, wait_ms, error) ||
             (size && !capture_feed(capture, piece, size, error)))
             return false;
+        if (size && session->watcher)
+            session->watcher->on_bytes(session->watcher->context, piece, size,
+                                       VEC_LAST(&capture->files.list)->path);
         show_console(session);
     }
 }
@@ -229,6 +235,8 @@ static bool record(struct session *session, const struct arguments *arguments, s
     stop_catch(true);
     session->source = arguments->operands.count ? source_open(arguments->operands.items[0], error)
                                                 : source_run(arguments->program, error);
+    if (session->source && session->watcher)
+        session->watcher->on_start(session->watcher->context);
     bool done = session->source && receive(session, error);
     clear_status(session);
     if (session->source) {
@@ -236,6 +244,8 @@ static bool record(struct session *session, const struct arguments *arguments, s
         done = session->source->close(session->source, done ? error : &later) && done;
     }
     done = capture_finish(session->capture, done ? error : &later) && done;
+    if (session->watcher)
+        session->watcher->on_end(session->watcher->context, done ? NULL : error);
     stop_catch(false);
     show_console(session);
     if (session->capture->files.bytes)
@@ -245,11 +255,14 @@ static bool record(struct session *session, const struct arguments *arguments, s
     return done;
 }
 
-static enum exit_status run(const struct arguments *arguments)
+enum exit_status capture_run(const struct arguments *arguments,
+                             const struct capture_watcher *watcher)
 {
     struct error error;
-    struct session session = {
-        .duration_ms = INT64_MAX, .size_limit = INT64_MAX, .status_due = STATUS_INTERVAL_MS};
+    struct session session = {.watcher = watcher,
+                              .duration_ms = INT64_MAX,
+                              .size_limit = INT64_MAX,
+                              .status_due = STATUS_INTERVAL_MS};
     const char *target = option_value(arguments, "output");
     target = target ? target : ".";
     if (!read_options(&session, arguments, target, &error))
@@ -262,7 +275,12 @@ static enum exit_status run(const struct arguments *arguments)
     return done ? EXIT_DONE : fail(&error);
 }
 
-static const struct command_option options[] = {
+static enum exit_status run(const struct arguments *arguments)
+{
+    return capture_run(arguments, NULL);
+}
+
+const struct command_option capture_options[] = {
     {"output", "DIR/", "The folder for the files (default: this one), or one FILE.ctf", 'o'},
     {"duration", "TIME", "Stop after this long, such as 10s or 2min", 0},
     {"size", "BYTES", "Stop after this much, such as 500kB or 2MiB", 0},
@@ -279,7 +297,7 @@ const struct command capture_command = {
                "  tcp:HOST:PORT   an emulator's UART, or a probe's RTT port\n"
                "  -- COMMAND...   the standard output of a command; it comes last\n\n"
                "Ctrl-C stops. Each boot gets a .ctf and a .tef, and nothing is overwritten.\n",
-    .options = {options, input_options},
+    .options = {capture_options, input_options},
     .max_operands = 1,
     .takes_program = true,
     .run = run,

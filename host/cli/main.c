@@ -5,6 +5,7 @@
 static const struct command *const commands[] = {
     &capture_command,
     &report_command,
+    &view_command,
     &convert_command,
 };
 

@@ -85,12 +85,10 @@ static void write_mark(struct csv *csv, const struct trace_mark *mark)
 
 static void write_series(struct csv *csv, uint32_t index)
 {
-    static const char *const kinds[SERIES_SLAB + 1] = {
-        "counter", "cpu_load", "temperature", "stack", "heap", "k_heap", "slab"};
     const struct trace_series *series = &csv->trace->series.items[index];
     VEC_EACH (point, &series->points) {
         trace_series_name(csv->trace, index, &csv->name);
-        start_row(csv, kinds[series->kind], series->thread, point->time);
+        start_row(csv, trace_series_kind_name(series->kind), series->thread, point->time);
         out_text(csv->out, ",,,,,");
         if (isfinite(point->value))
             out_printf(csv->out, "%.15g", point->value);

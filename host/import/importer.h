@@ -10,6 +10,7 @@ struct import_options {
     const char *metadata; /* TSDL for another producer's CTF, or NULL */
     size_t metadata_size;
     const char *metadata_name; /* for messages */
+    bool is_live; /* someone watches the trace grow, so hold back as little as can be */
 
     /* Gets the console text found between records, as it arrives. May be NULL. */
     void (*on_console)(void *context, const char *text, size_t size);

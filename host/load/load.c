@@ -21,6 +21,15 @@ static bool take_piece(void *context, const uint8_t *bytes, size_t size, uint64_
     return import_feed(&reading->import, bytes, size, error);
 }
 
+struct import_options load_import_options(struct load_metadata *metadata)
+{
+    if (!metadata->path.buffer.count)
+        return (struct import_options){0};
+    return (struct import_options){.metadata = out_string(&metadata->text),
+                                   .metadata_size = metadata->text.buffer.count,
+                                   .metadata_name = out_string(&metadata->path)};
+}
+
 /* Reads the files as one stream, which messages call `name`. */
 static bool read_streams(struct trace *trace, const char *name, const struct pool *files,
                          const struct load_options *options, struct error *error)
@@ -30,12 +39,7 @@ static bool read_streams(struct trace *trace, const char *name, const struct poo
         beside = files->entries.items->bytes;
     struct load_metadata metadata = {0};
     bool done = load_metadata(&metadata, beside, options, error);
-    struct import_options import_options = {0};
-    if (metadata.path.buffer.count) {
-        import_options.metadata = out_string(&metadata.text);
-        import_options.metadata_size = metadata.text.buffer.count;
-        import_options.metadata_name = out_string(&metadata.path);
-    }
+    struct import_options import_options = load_import_options(&metadata);
     struct reading reading = {{.trace = trace, .options = &import_options}, options, 0};
     VEC_EACH (file, &files->entries) {
         reading.done_bytes = 0;

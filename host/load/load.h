@@ -3,7 +3,7 @@
 #define LOAD_LOAD_H
 
 #include "base/out.h"
-#include "trace/trace.h"
+#include "import/importer.h"
 
 /* Each may be NULL. */
 struct load_options {
@@ -23,6 +23,7 @@ struct load_metadata {
  * `stream` is a file beside which to look for TSDL, or NULL. */
 bool load_metadata(struct load_metadata *metadata, const char *stream,
                    const struct load_options *options, struct error *error);
+struct import_options load_import_options(struct load_metadata *metadata);
 void load_metadata_free(struct load_metadata *metadata);
 bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error);
 

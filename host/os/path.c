@@ -25,6 +25,12 @@ bool path_is_regular_file(const char *path)
     return look_up(path, &status) && S_ISREG(status.st_mode);
 }
 
+bool path_is_device(const char *path)
+{
+    struct stat status;
+    return look_up(path, &status) && S_ISCHR(status.st_mode);
+}
+
 void path_remove(const char *path)
 {
     remove(path);

@@ -8,6 +8,7 @@
 bool path_is_same_file(const char *first, const char *second);
 
 bool path_is_regular_file(const char *path);
+bool path_is_device(const char *path); /* such as a serial port */
 
 /* Removes a file or an empty folder, if it can. */
 void path_remove(const char *path);

@@ -1,15 +1,16 @@
 #include "os/stop.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "base/vec.h"
 
-static volatile sig_atomic_t requested;
+static atomic_bool requested;
 
 static void note_request(int number)
 {
     (void)number;
-    requested = 1;
+    requested = true;
 }
 
 void stop_catch(bool on)

@@ -1,13 +1,8 @@
 /* CPU load, temperatures and the application's counters. */
 #include "report/table.h"
 
-static const struct {
-    const char *key, *unit;
-} kinds[] = {
-    [SERIES_COUNTER] = {"counter", ""},
-    [SERIES_CPU_LOAD] = {"cpu_load", "%"},
-    [SERIES_TEMPERATURE] = {"temperature", "°C"},
-};
+static const char *const units[] = {
+    [SERIES_COUNTER] = "", [SERIES_CPU_LOAD] = "%", [SERIES_TEMPERATURE] = "°C"};
 
 static struct ranking rank_counters(struct report *report)
 {
@@ -37,7 +32,7 @@ static void write_text(struct report *report)
     VEC_EACH (rank, &counters.rows) {
         const struct series_figures *row = &report->analysis->series.rows.items[rank->index];
         table_name(&table, trace_series_name, rank->index);
-        table_text(&table, kinds[rank->weight].unit);
+        table_text(&table, units[rank->weight]);
         table_count(&table, row->count);
         table_text(&table, units_real(row->min).text);
         table_text(&table, units_real(row->sum / (double)row->count).text);
@@ -58,7 +53,7 @@ static void write_json(struct report *report, struct json *json)
         const struct series_figures *row = &report->analysis->series.rows.items[rank->index];
         json_begin_object(json, NULL);
         json_string(json, "name", report_name(report, trace_series_name, rank->index));
-        json_string(json, "kind", kinds[rank->weight].key);
+        json_string(json, "kind", trace_series_kind_name((enum series_kind)rank->weight));
         json_uint(json, "samples", row->count);
         json_real(json, "min", row->min);
         json_real(json, "mean", row->sum / (double)row->count);

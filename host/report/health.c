@@ -5,13 +5,11 @@ enum {
     GAPS_SHOWN = 5
 };
 
-static const struct {
-    const char *key, *text;
-} causes[] = {
-    [GAP_DROPPED] = {"dropped", "the target's ring was full"},
-    [GAP_FUNCTIONS] = {"functions_dropped", "function events were dropped to make room"},
-    [GAP_MISSING] = {"missing", "packets were overwritten or never arrived"},
-    [GAP_DAMAGE] = {"damage", "bytes could not be read"},
+static const char *const causes[] = {
+    [GAP_DROPPED] = "the target's ring was full",
+    [GAP_FUNCTIONS] = "function events were dropped to make room",
+    [GAP_MISSING] = "packets were overwritten or never arrived",
+    [GAP_DAMAGE] = "bytes could not be read",
 };
 
 static uint64_t incomplete_spans(const struct report *report)
@@ -180,7 +178,7 @@ static void write_gaps(struct report *report)
         table_text(&table, units_instant(gap->start).text);
         table_time(&table, gap->end - gap->start);
         table_text(&table, gap->events ? units_count(gap->events).text : "unknown");
-        table_text(&table, causes[gap->cause].text);
+        table_text(&table, causes[gap->cause]);
     }
     table_end(&table, "Gaps", NULL);
     VEC_FREE(&gaps.rows);
@@ -215,7 +213,7 @@ static void json_boots_and_gaps(const struct trace *trace, struct json *json)
         json_int(json, "start_ns", gap->start);
         json_int(json, "duration_ns", gap->end - gap->start);
         json_known(json, "events", gap->events);
-        json_string(json, "cause", causes[gap->cause].key);
+        json_string(json, "cause", trace_gap_cause_name(gap->cause));
         json_uint(json, "cpu", gap->cpu);
         json_end_object(json);
     }

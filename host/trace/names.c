@@ -16,6 +16,19 @@ const char *trace_state_name(enum thread_state state)
     return names[state];
 }
 
+const char *trace_series_kind_name(enum series_kind kind)
+{
+    static const char *const names[SERIES_SLAB + 1] = {
+        "counter", "cpu_load", "temperature", "stack", "heap", "k_heap", "slab"};
+    return names[kind];
+}
+
+const char *trace_gap_cause_name(enum gap_cause cause)
+{
+    static const char *const names[] = {"dropped", "functions_dropped", "missing", "damage"};
+    return names[cause];
+}
+
 void trace_address_name(const struct trace *trace, uint64_t address, struct out *out)
 {
     const struct trace_symbol *symbol = trace_find_symbol(trace, address);

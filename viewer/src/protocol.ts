@@ -421,8 +421,8 @@ export interface Queries {
   statistics: [Filter, { spans: (SpanFigures & { site: number })[] }];
   /** The answer has the members of each section named. */
   report: [Filter & { sections?: (keyof ReportSections)[] }, Report];
-  /** By model: its description as in docs/models.md, or null. */
-  models: [Record<string, never>, { models: unknown[] }];
+  /** The report's `models`, with the keys of docs/models.md. */
+  models: [Filter, { models: unknown[] }];
 }
 
 export type Report = ReportSections["health"] &
@@ -450,6 +450,8 @@ export interface Status {
   name: string;
   /** Rises when ids and indices lose their meaning, as when another trace is opened. */
   generation: number;
+  /** Rises when names or finished rows change, as when an ELF is added. Ids stay valid. */
+  revision: number;
   events: number;
   end_ns: number;
   live: {

@@ -1,0 +1,166 @@
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "cli/capture.h"
+#include "cli/input.h"
+#include "cli/message.h"
+#include "os/desktop.h"
+#include "os/file.h"
+#include "os/path.h"
+#include "os/stop.h"
+#include "serve/server.h"
+
+/* A browser remembers the layout for each port, so the same one is tried first. */
+#define USUAL_PORT 7117
+
+struct viewing {
+    const struct arguments *arguments;
+    struct subject subject;
+    struct server *server;
+    struct load_options options;
+    struct live *live;
+    bool has_bytes;
+    atomic_bool abandoned;
+};
+
+static bool start_server(struct viewing *viewing, struct error *error)
+{
+    const char *text = option_value(viewing->arguments, "port");
+    char *end = NULL;
+    long port = text ? strtol(text, &end, 10) : USUAL_PORT;
+    if (text && (end == text || *end || port < 0 || port > UINT16_MAX))
+        return error_set(error, "--port is a number up to 65535, or 0 for any; not '%s'", text);
+    viewing->server = server_start(&viewing->subject, (uint16_t)port, error);
+    if (!viewing->server && !text)
+        viewing->server = server_start(&viewing->subject, 0, error);
+    return viewing->server != NULL;
+}
+
+static void announce(void *context)
+{
+    const struct viewing *viewing = context;
+    const char *address = server_address(viewing->server);
+    struct error error;
+    fputs("The viewer is at this address until Ctrl-C:\n", stderr);
+    puts(address);
+    fflush(stdout);
+    if (!option_value(viewing->arguments, "no-open") && !desktop_open_address(address, &error))
+        print_warning(error.message);
+}
+
+static void *serve(void *context)
+{
+    struct viewing *viewing = context;
+    while (!stop_is_requested() && !viewing->abandoned)
+        server_step(viewing->server);
+    return NULL;
+}
+
+static enum exit_status view_file(struct viewing *viewing, const char *path)
+{
+    struct error error;
+    struct trace *trace = input_load(viewing->arguments, path, &error);
+    const char *slash = strrchr(path, '/');
+    if (!trace ||
+        !subject_show(&viewing->subject, trace, slash && slash[1] ? slash + 1 : path, &error))
+        return fail(&error);
+    input_print_warnings(trace);
+    stop_catch(true);
+    announce(viewing);
+    serve(viewing);
+    return EXIT_DONE;
+}
+
+static void pass_on(void *context, const uint8_t *bytes, size_t size, const char *saved_in)
+{
+    struct viewing *viewing = context;
+    viewing->has_bytes = true;
+    live_put(viewing->live, bytes, size, saved_in);
+}
+
+static void pass_on_end(void *context, const struct error *failure)
+{
+    live_end(((struct viewing *)context)->live, failure);
+}
+
+/* The page stays up after the source has ended, unless nothing ever came. */
+static enum exit_status view_source(struct viewing *viewing, const char *name)
+{
+    struct error error;
+    pthread_t thread;
+    viewing->options = input_load_options(viewing->arguments);
+    viewing->live = viewing->subject.live = live_new(&viewing->options, &error);
+    if (!viewing->live || !subject_show(&viewing->subject, trace_new(), name, &error))
+        return fail(&error);
+    viewing->subject.follows_live = true;
+    if (pthread_create(&thread, NULL, serve, viewing) != 0) {
+        error_no_memory(&error);
+        return fail(&error);
+    }
+    const struct capture_watcher watcher = {announce, pass_on, pass_on_end, viewing};
+    enum exit_status status = capture_run(viewing->arguments, &watcher);
+    stop_catch(true);
+    viewing->abandoned = !viewing->has_bytes;
+    if (viewing->has_bytes && !stop_is_requested())
+        fputs("The source has ended. The viewer stays until Ctrl-C.\n", stderr);
+    pthread_join(thread, NULL);
+    return status;
+}
+
+static bool is_source(const char *name)
+{
+    size_t scheme = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+    return strcmp(name, "-") == 0 || path_is_device(name) ||
+           (name[scheme] == ':' && file_kind(name) == FILE_ABSENT);
+}
+
+static bool check_usage(const struct arguments *arguments, struct error *error)
+{
+    if (arguments->operands.count + (arguments->program && *arguments->program) != 1)
+        return error_set(error, "name one trace or one source");
+    if (!arguments->operands.count || is_source(arguments->operands.items[0]))
+        return true;
+    for (const struct command_option *option = capture_options; option->name; option++) {
+        if (option_value(arguments, option->name))
+            return error_set(error, "--%s is for a live source, and not for a file", option->name);
+    }
+    return true;
+}
+
+static enum exit_status run(const struct arguments *arguments)
+{
+    struct error error;
+    struct viewing viewing = {.arguments = arguments};
+    if (!check_usage(arguments, &error))
+        return fail_usage(arguments->command, &error);
+    if (!start_server(&viewing, &error))
+        return fail(&error);
+    const char *name = arguments->operands.count ? *arguments->operands.items : NULL;
+    enum exit_status status =
+        name && !is_source(name)
+            ? view_file(&viewing, name)
+            : view_source(&viewing, name ? file_display_name(name) : *arguments->program);
+    server_stop(viewing.server);
+    subject_free(&viewing.subject);
+    live_free(viewing.live);
+    return status;
+}
+
+static const struct command_option options[] = {
+    {"no-open", NULL, "Only print the address; start no browser", 0},
+    {"port", "N", "The port on 127.0.0.1, or 0 for any (default: 7117 if it is free)", 0},
+    {0},
+};
+
+const struct command view_command = {
+    .name = "view",
+    .usage = "FILE | SOURCE",
+    .summary = "Explore a trace in the browser, or follow a running target",
+    .details = "FILE is as for 'anemo report'. SOURCE is as for 'anemo capture', and is saved in\n"
+               "the same way while the viewer follows it.\n",
+    .options = {options, input_options, capture_options},
+    .max_operands = 1,
+    .takes_program = true,
+    .run = run,
+};

@@ -1,0 +1,16 @@
+/* What serving a page needs from the system. */
+#ifndef OS_DESKTOP_H
+#define OS_DESKTOP_H
+
+#include "base/out.h"
+
+/* Starts the user's browser, and does not wait for it. */
+bool desktop_open_address(const char *address, struct error *error);
+
+/* Up to 256 bytes that nobody can guess. */
+bool desktop_random(void *bytes, size_t size, struct error *error);
+
+/* Makes a folder that only this user can enter, and writes its path with a final slash. */
+bool desktop_temporary_folder(struct out *path, struct error *error);
+
+#endif

@@ -1,0 +1,46 @@
+/* What the answers share. Each is a function, and a line in query.c. Private to query/. */
+#ifndef QUERY_ANSWER_H
+#define QUERY_ANSWER_H
+
+#include "analysis/analysis.h"
+#include "base/json.h"
+#include "query/calls.h"
+#include "report/section.h"
+
+struct query {
+    const struct trace *trace;
+    struct tracks tracks; /* up to date in every answer; the rest catch up when they are used */
+    struct calls calls;
+    VEC(struct sums) runs; /* by CPU */
+    struct analysis whole, latest;
+    VEC(bool) latest_threads;
+    struct report names; /* for report_name() and rankings */
+    uint32_t revision;
+    size_t idle_threads;
+};
+
+/* Writes the members of the answer's object, or fails the request. */
+typedef void answerer(struct query *query, struct request *request, struct json *json);
+
+answerer answer_summary;                                  /* summary.c */
+answerer answer_timeline, answer_minimap, answer_log;     /* timeline.c */
+answerer answer_series, answer_memory;                    /* series.c */
+answerer answer_totals;                                   /* totals.c */
+answerer answer_flame;                                    /* flame.c */
+answerer answer_search;                                   /* search.c */
+answerer answer_span, answer_mark, answer_state;          /* details.c */
+answerer answer_report, answer_models, answer_statistics; /* figures.c */
+answerer answer_histogram, answer_worst;                  /* figures.c */
+
+/* Null for NO_INDEX. */
+void json_index(struct json *json, const char *key, uint32_t index);
+void json_name(struct query *query, struct json *json, name_writer *write, uint32_t index);
+
+/* The members that place an instance on the timeline. */
+void json_span_place(struct json *json, const struct trace *trace, uint32_t id);
+void json_mark_place(struct json *json, const struct trace *trace, uint32_t id);
+
+/* A log line's text, or NULL for any other mark. */
+const char *mark_text(const struct trace *trace, const struct trace_mark *mark);
+
+#endif

@@ -1,0 +1,12 @@
+/* Where the part of a span's wall time that is not its cpu time went. */
+#ifndef QUERY_AWAY_H
+#define QUERY_AWAY_H
+
+#include "base/json.h"
+#include "query/tracks.h"
+
+/* Writes the member `away`. False when memory runs out. */
+bool json_away(struct json *json, const struct trace *trace, const struct tracks *tracks,
+               uint32_t span);
+
+#endif

@@ -1,0 +1,202 @@
+/* Figures that need every instance in a range: the report's own, histograms and the worst span. */
+#include "query/answer.h"
+#include "report/spans.h"
+
+enum {
+    USUAL_BINS = 40,
+    MOST_BINS = 4096
+};
+
+static bool is_same_filter(const struct filter *a, const struct filter *b)
+{
+    return a->from == b->from && a->to == b->to && a->thread_count == b->thread_count &&
+           (!a->threads || memcmp(a->threads, b->threads, a->thread_count * sizeof(bool)) == 0);
+}
+
+static bool start_analysis(struct query *query, struct filter filter)
+{
+    analysis_free(&query->latest);
+    query->latest.filter = FILTER_ALL;
+    if (filter.threads) {
+        if (!VEC_EXTEND(&query->latest_threads, filter.thread_count))
+            return false;
+        filter.threads =
+            memcpy(query->latest_threads.items, filter.threads, filter.thread_count * sizeof(bool));
+    }
+    query->latest.filter = filter;
+    return true;
+}
+
+/* NULL once the request has failed. */
+static const struct analysis *analyse(struct query *query, struct request *request)
+{
+    struct filter filter = request_filter(request, query->trace);
+    if (request->failed)
+        return NULL;
+    if (filter.to >= trace_end(query->trace))
+        filter.to = TRACE_MAX_TIME;
+    struct analysis *analysis =
+        is_same_filter(&filter, &query->whole.filter) ? &query->whole : &query->latest;
+    if ((is_same_filter(&filter, &analysis->filter) || start_analysis(query, filter)) &&
+        analysis_update(analysis, query->trace, &request->error))
+        return analysis;
+    request_no_memory(request);
+    return NULL;
+}
+
+void answer_report(struct query *query, struct request *request, struct json *json)
+{
+    const struct analysis *analysis = analyse(query, request);
+    const char *sections = request_text(request, "sections");
+    if (!analysis)
+        return;
+    if (!sections)
+        report_write_json(query->trace, analysis, NULL, json);
+    while (sections && *sections) {
+        char name[32] = "";
+        size_t length = strcspn(sections, ",");
+        size_t size_before = json->out->buffer.count;
+        memcpy(name, sections, MIN(length, sizeof name - 1));
+        report_write_json(query->trace, analysis, name, json);
+        if (json->out->buffer.count == size_before)
+            request_fail(request, "the report has no section '%s'", name);
+        sections += length + (sections[length] == ',');
+    }
+}
+
+void answer_models(struct query *query, struct request *request, struct json *json)
+{
+    const struct analysis *analysis = analyse(query, request);
+    if (analysis)
+        report_write_json(query->trace, analysis, "models", json);
+}
+
+void answer_statistics(struct query *query, struct request *request, struct json *json)
+{
+    const struct analysis *analysis = analyse(query, request);
+    if (!analysis)
+        return;
+    json_begin_array(json, "spans");
+    for (size_t site = 0; site < analysis->sites.rows.count; site++) {
+        const struct site_figures *row = &analysis->sites.rows.items[site];
+        if (!site_has_spans(row))
+            continue;
+        json_begin_object(json, NULL);
+        json_uint(json, "site", site);
+        json_span_figures(json, row);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+/* A walk over the whole spans of one site that a filter allows. */
+struct instances {
+    const struct trace *trace;
+    struct filter filter;
+    bool by_wall;
+    struct lane spans; /* borrows the site's list */
+    size_t next;
+    uint32_t id; /* of the latest step, as are these two */
+    int64_t start, duration;
+};
+
+static struct instances read_instances(struct query *query, struct request *request)
+{
+    struct instances walk = {.trace = query->trace,
+                             .filter = request_filter(request, query->trace),
+                             .by_wall = request_choice(request, "metric", "cpu", "wall")};
+    uint32_t site = request_index(request, "site", query->trace->sites.count);
+    if (site != NO_INDEX) {
+        walk.spans.ids.items = query->tracks.sites.items[site].spans.indices.items;
+        walk.spans.ids.count = query->tracks.sites.items[site].spans.indices.count;
+        walk.next = lane_until(&walk.spans, query->trace, walk.filter.from - 1);
+    }
+    return walk;
+}
+
+static bool next_instance(struct instances *walk)
+{
+    while (walk->next < walk->spans.ids.count) {
+        walk->id = walk->spans.ids.items[walk->next++];
+        const struct trace_span *span = &walk->trace->spans.items[walk->id];
+        if (span->start > walk->filter.to)
+            break;
+        if (span->flags || span->end > walk->filter.to ||
+            !filter_has_thread(&walk->filter, span->thread))
+            continue;
+        walk->start = span->start;
+        walk->duration = walk->by_wall ? span->end - span->start : span->cpu;
+        return true;
+    }
+    return false;
+}
+
+struct bin {
+    uint64_t count;
+    int64_t longest;
+    uint32_t span;
+};
+
+static void add_to_bin(struct bin *bin, const struct instances *walk)
+{
+    if (!bin->count++ || walk->duration > bin->longest) {
+        bin->longest = walk->duration;
+        bin->span = walk->id;
+    }
+}
+
+void answer_worst(struct query *query, struct request *request, struct json *json)
+{
+    struct bin all = {0};
+    for (struct instances walk = read_instances(query, request); next_instance(&walk);)
+        add_to_bin(&all, &walk);
+    if (!all.count) {
+        json_null(json, "hit");
+        return;
+    }
+    json_begin_object(json, "hit");
+    json_span_place(json, query->trace, all.span);
+    json_end_object(json);
+}
+
+static bool write_bins(struct json *json, struct instances walk, const struct distribution *set,
+                       int64_t wanted)
+{
+    int64_t step = (set->max - set->min) / MAX(wanted, 1) + 1;
+    size_t count = set->values.count ? (size_t)((set->max - set->min) / step + 1) : 0;
+    struct bin *bins = calloc(count + 1, sizeof *bins);
+    if (!bins)
+        return false;
+    while (next_instance(&walk))
+        add_to_bin(&bins[(walk.duration - set->min) / step], &walk);
+    json_begin_array(json, "bins");
+    int64_t edge = set->min;
+    for (size_t i = 0; i < count; i++) {
+        json_begin_object(json, NULL);
+        json_int(json, "from_ns", edge);
+        add_time(&edge, step);
+        json_int(json, "to_ns", edge);
+        json_uint(json, "count", bins[i].count);
+        json_index(json, "span", bins[i].count ? bins[i].span : NO_INDEX);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    free(bins);
+    return true;
+}
+
+void answer_histogram(struct query *query, struct request *request, struct json *json)
+{
+    const struct instances all = read_instances(query, request);
+    struct distribution set = {0};
+    bool done = true;
+    for (struct instances walk = all; done && next_instance(&walk);)
+        done = distribution_add(&set, walk.duration, walk.start);
+    distribution_settle(&set);
+    json_uint(json, "count", set.values.count);
+    json_distribution(json, "spread", &set);
+    if (!done ||
+        !write_bins(json, all, &set, request_number(request, "bins", USUAL_BINS, MOST_BINS)))
+        request_no_memory(request);
+    distribution_free(&set);
+}

@@ -1,0 +1,196 @@
+/* Flame graphs. A frame is a group of the call tree's nodes, and its children are their callees or
+ * their callers, grouped by site. Only frames that can be seen are opened. */
+#include "query/answer.h"
+
+struct weight {
+    int64_t total, self;
+    uint64_t count;
+};
+
+struct member {
+    uint64_t key; /* a site, or THREAD_KEY plus a thread */
+    uint32_t node;
+    struct weight weight;
+};
+
+#define THREAD_KEY (UINT64_C(1) << 32)
+
+struct frame {
+    size_t first, end;   /* its members */
+    size_t siblings_end; /* members after this belong to frames that are done */
+    size_t depth;
+    int64_t offset;
+    struct weight weight;
+};
+
+struct flame {
+    const struct calls *calls;
+    bool by_wall, upwards, merged, failed;
+    uint32_t site;
+    VEC(struct member) members;
+    VEC(struct frame) waiting; /* the next one is last */
+};
+
+static struct weight weight_of(const struct flame *flame, uint32_t index)
+{
+    const struct call_node *node = &flame->calls->tree.nodes.items[index];
+    if (flame->by_wall)
+        return (struct weight){node->total_wall, flame->calls->extras.items[index].self_wall,
+                               node->count};
+    return (struct weight){node->total_cpu, node->self, node->count};
+}
+
+static void add_member(struct flame *flame, uint32_t index, struct weight weight)
+{
+    const struct call_node *node = &flame->calls->tree.nodes.items[index];
+    if (!weight.total || (node->site == NO_INDEX && flame->merged))
+        return;
+    uint64_t key = node->site == NO_INDEX ? THREAD_KEY + node->thread : node->site;
+    if (VEC_PUSH(&flame->members))
+        *VEC_LAST(&flame->members) = (struct member){key, index, weight};
+    else
+        flame->failed = true;
+}
+
+static void add_roots(struct flame *flame)
+{
+    const struct call_node *nodes = flame->calls->tree.nodes.items;
+    for (uint32_t i = 0; i < flame->calls->tree.nodes.count; i++) {
+        struct weight weight = weight_of(flame, i);
+        bool is_thread = nodes[i].parent == NO_INDEX;
+        bool is_root = is_thread;
+        if (flame->site != NO_INDEX) {
+            is_root = nodes[i].site == flame->site && !flame->calls->extras.items[i].recursion;
+        } else if (flame->upwards) {
+            is_root = !is_thread;
+            weight.total = weight.self;
+        } else if (flame->merged) {
+            is_root = !is_thread && nodes[nodes[i].parent].parent == NO_INDEX;
+        }
+        if (is_root)
+            add_member(flame, i, weight);
+    }
+}
+
+static void add_children(struct flame *flame, struct member member)
+{
+    const struct call_node *nodes = flame->calls->tree.nodes.items;
+    const struct call_node *node = &nodes[member.node];
+    if (!flame->upwards) {
+        for (uint32_t child = node->first_child; child != NO_INDEX;
+             child = nodes[child].next_sibling)
+            add_member(flame, child, weight_of(flame, child));
+    } else if (node->parent != NO_INDEX) {
+        member.weight.self = 0;
+        add_member(flame, node->parent, member.weight);
+    }
+}
+
+static int compare_members(const void *left, const void *right)
+{
+    return COMPARE(((const struct member *)left)->key, ((const struct member *)right)->key);
+}
+
+static int compare_frames(const void *left, const void *right)
+{
+    const struct frame *a = left;
+    const struct frame *b = right;
+    return a->weight.total != b->weight.total ? COMPARE(a->weight.total, b->weight.total)
+                                              : COMPARE(b->first, a->first);
+}
+
+/* Makes frames of the members from `first` on, and gives the offset at which they end. */
+static int64_t add_frames(struct flame *flame, size_t first, size_t depth, int64_t offset)
+{
+    size_t end = flame->members.count;
+    size_t before = flame->waiting.count;
+    if (first == end)
+        return offset;
+    if (!VEC_RESERVE(&flame->waiting, before + end - first)) {
+        flame->failed = true;
+        return offset;
+    }
+    const struct member *members = flame->members.items;
+    qsort(flame->members.items + first, end - first, sizeof *members, compare_members);
+    for (size_t i = first; i < end; i++) {
+        if (i == first || members[i].key != members[i - 1].key)
+            flame->waiting.items[flame->waiting.count++] =
+                (struct frame){.first = i, .siblings_end = end, .depth = depth};
+        struct frame *frame = VEC_LAST(&flame->waiting);
+        frame->end = i + 1;
+        frame->weight.count += members[i].weight.count;
+        add_time(&frame->weight.total, members[i].weight.total);
+        add_time(&frame->weight.self, members[i].weight.self);
+    }
+    struct frame *frames = flame->waiting.items;
+    qsort(frames + before, flame->waiting.count - before, sizeof *frames, compare_frames);
+    for (size_t i = flame->waiting.count; i-- > before;) {
+        frames[i].offset = offset;
+        add_time(&offset, frames[i].weight.total);
+    }
+    return offset;
+}
+
+static void write_frame(const struct flame *flame, const struct frame *frame, struct json *json)
+{
+    const struct call_node *node =
+        &flame->calls->tree.nodes.items[flame->members.items[frame->first].node];
+    bool one_thread =
+        node->site == NO_INDEX || (!flame->merged && !flame->upwards && flame->site == NO_INDEX);
+    json_begin_object(json, NULL);
+    json_index(json, "site", node->site);
+    json_index(json, "thread", one_thread ? node->thread : NO_INDEX);
+    json_uint(json, "depth", frame->depth);
+    json_int(json, "offset", frame->offset);
+    json_int(json, "total", frame->weight.total);
+    json_int(json, "self", frame->weight.self);
+    json_uint(json, "count", frame->weight.count);
+    json_end_object(json);
+}
+
+static void write_frames(struct flame *flame, struct window axis, int64_t width, struct json *json)
+{
+    int64_t narrowest = (axis.to - axis.from) / (2 * MAX(width, 1));
+    json_begin_array(json, "frames");
+    while (flame->waiting.count && !flame->failed) {
+        struct frame frame = flame->waiting.items[--flame->waiting.count];
+        if (frame.weight.total < narrowest || frame.offset >= axis.to ||
+            axis.from - frame.offset >= frame.weight.total)
+            continue;
+        write_frame(flame, &frame, json);
+        flame->members.count = frame.siblings_end;
+        for (size_t i = frame.first; i < frame.end; i++)
+            add_children(flame, flame->members.items[i]);
+        add_frames(flame, frame.siblings_end, frame.depth + 1, frame.offset);
+    }
+    json_end_array(json);
+}
+
+void answer_flame(struct query *query, struct request *request, struct json *json)
+{
+    const struct trace *trace = query->trace;
+    struct filter filter = request_filter(request, trace);
+    struct flame flame = {
+        .calls = &query->calls,
+        .by_wall = request_choice(request, "metric", "cpu", "wall"),
+        .upwards = request_choice(request, "direction", "down", "up"),
+        .merged = request_choice(request, "merge", "0", "1"),
+        .site = request_text(request, "site") ? request_index(request, "site", trace->sites.count)
+                                              : NO_INDEX,
+    };
+    if (!calls_select(&query->calls, trace, &query->tracks, &filter)) {
+        request_no_memory(request);
+        return;
+    }
+    add_roots(&flame);
+    int64_t total = add_frames(&flame, 0, 0, 0);
+    struct window axis = {request_number(request, "left", 0, total),
+                          request_number(request, "right", total, total)};
+    json_string(json, "unit", "ns");
+    json_int(json, "total", total);
+    write_frames(&flame, axis, request_number(request, "width", REQUIRED, REQUEST_MAX_WIDTH), json);
+    if (flame.failed)
+        request_no_memory(request);
+    VEC_FREE(&flame.members);
+    VEC_FREE(&flame.waiting);
+}

@@ -1,0 +1,281 @@
+/* The timeline's lanes as boxes, the minimap, and the log's lines. */
+#include "query/answer.h"
+
+enum {
+    USUAL_DEPTH = 64,
+    USUAL_LINES = 200,
+    MOST_LINES = 10000,
+    SHADES = 4 /* of how busy a dense stretch is */
+};
+
+struct box {
+    struct piece piece;
+    size_t count; /* 0 for none */
+};
+
+struct drawing {
+    const struct trace *trace;
+    struct request *request;
+    struct json *json;
+    struct screen screen;
+    VEC(uint32_t) incomplete;
+};
+
+/* Narrow items gather in `column`, and columns that look alike gather in `stretch`. */
+struct pen {
+    struct drawing *drawing;
+    enum lane_kind kind;
+    struct box column, stretch;
+    int64_t column_end;
+    int stretch_shade;
+};
+
+static void write_box(struct pen *pen, const struct box *box)
+{
+    struct drawing *drawing = pen->drawing;
+    const struct piece *piece = &box->piece;
+    if (!box->count)
+        return;
+    const int64_t fields[] = {piece->start, piece->end,          piece->tag,
+                              piece->id,    (int64_t)box->count, piece->busy};
+    json_begin_array(drawing->json, NULL);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        json_int(drawing->json, NULL, fields[i]);
+    json_end_array(drawing->json);
+    if (pen->kind != LANE_SPANS || box->count > 1 || !drawing->trace->spans.items[piece->id].flags)
+        return;
+    if (VEC_PUSH(&drawing->incomplete))
+        *VEC_LAST(&drawing->incomplete) = piece->id;
+    else
+        request_no_memory(drawing->request);
+}
+
+static void add_to_box(struct box *box, enum lane_kind kind, const struct piece *piece,
+                       size_t count)
+{
+    if (box->count)
+        piece_merge(kind, &box->piece, piece);
+    else
+        box->piece = *piece;
+    box->count += count;
+}
+
+static void end_stretch(struct pen *pen)
+{
+    write_box(pen, &pen->stretch);
+    pen->stretch.count = 0;
+}
+
+static void end_column(struct pen *pen)
+{
+    if (!pen->column.count)
+        return;
+    const struct piece *piece = &pen->column.piece;
+    int64_t column = pen->drawing->screen.column;
+    double share = (double)piece->busy / (double)MAX(piece->end - piece->start, column);
+    int shade = (int)(MIN(share, 1) * (SHADES - 1) + 0.5);
+    if (piece->tag != pen->stretch.piece.tag || shade != pen->stretch_shade ||
+        piece->start - pen->stretch.piece.end >= column)
+        end_stretch(pen);
+    add_to_box(&pen->stretch, pen->kind, piece, pen->column.count);
+    pen->stretch_shade = shade;
+    pen->column.count = 0;
+}
+
+static void write_lane(struct drawing *drawing, const char *key, const struct lane *lane)
+{
+    int64_t column = drawing->screen.column;
+    struct pen pen = {.drawing = drawing, .kind = lane->kind};
+    struct lane_walk walk = lane_walk(lane, drawing->trace, &drawing->screen);
+    json_begin_array(drawing->json, key);
+    while (lane_step(&walk)) {
+        const struct piece *piece = &walk.piece;
+        if (piece->longest >= column) {
+            end_column(&pen);
+            end_stretch(&pen);
+            write_box(&pen, &(struct box){*piece, 1});
+            continue;
+        }
+        if (piece->start >= pen.column_end) {
+            end_column(&pen);
+            /* Columns are counted from time 0, so that a pan does not make the boxes flicker. */
+            pen.column_end = piece->start - piece->start % column;
+            add_time(&pen.column_end, column);
+        }
+        add_to_box(&pen.column, lane->kind, piece, walk.count);
+    }
+    end_column(&pen);
+    end_stretch(&pen);
+    json_end_array(drawing->json);
+}
+
+static void write_thread(struct drawing *drawing, const struct thread_track *track, size_t depth)
+{
+    struct json *json = drawing->json;
+    drawing->incomplete.count = 0;
+    json_begin_array(json, "spans");
+    for (size_t i = 0; i < MIN(depth, track->spans.count); i++)
+        write_lane(drawing, NULL, &track->spans.items[i]);
+    json_end_array(json);
+    json_begin_array(json, "incomplete");
+    VEC_EACH (id, &drawing->incomplete)
+        json_uint(json, NULL, *id);
+    json_end_array(json);
+    write_lane(drawing, "states", &track->states);
+    write_lane(drawing, "interrupted", &track->interrupted);
+    write_lane(drawing, "wakeups", &track->wakeups);
+    write_lane(drawing, "marks", &track->marks);
+}
+
+static void write_gap(struct json *json, const struct trace_gap *gap, size_t count)
+{
+    if (!count)
+        return;
+    json_begin_object(json, NULL);
+    json_int(json, "start_ns", gap->start);
+    json_int(json, "end_ns", gap->end);
+    json_uint(json, "events", gap->events);
+    json_string(json, "cause", trace_gap_cause_name(gap->cause));
+    json_uint(json, "count", count);
+    json_end_object(json);
+}
+
+/* The gaps of several CPUs overlap, and so make no lane. */
+static void write_gaps(const struct drawing *drawing)
+{
+    const struct screen *screen = &drawing->screen;
+    struct trace_gap merged = {0};
+    size_t count = 0;
+    json_begin_array(drawing->json, "gaps");
+    VEC_EACH (gap, &drawing->trace->gaps) {
+        if (gap->end < screen->from || gap->start > screen->to)
+            continue;
+        if (count && gap->start - merged.end < screen->column &&
+            merged.start - gap->end < screen->column) {
+            merged.start = MIN(merged.start, gap->start);
+            merged.end = MAX(merged.end, gap->end);
+            merged.events += gap->events;
+            merged.cause = MAX(merged.cause, gap->cause);
+            count++;
+        } else {
+            write_gap(drawing->json, &merged, count);
+            merged = *gap;
+            count = 1;
+        }
+    }
+    write_gap(drawing->json, &merged, count);
+    json_end_array(drawing->json);
+}
+
+static void write_resets(const struct drawing *drawing)
+{
+    int64_t earliest = drawing->screen.from;
+    json_begin_array(drawing->json, "resets");
+    for (size_t i = 1; i < drawing->trace->boots.count; i++) {
+        int64_t time = drawing->trace->boots.items[i].start;
+        if (time >= earliest && time <= drawing->screen.to) {
+            json_int(drawing->json, NULL, time);
+            earliest = time;
+            add_time(&earliest, drawing->screen.column);
+        }
+    }
+    json_end_array(drawing->json);
+}
+
+void answer_timeline(struct query *query, struct request *request, struct json *json)
+{
+    const struct trace *trace = query->trace;
+    struct drawing drawing = {trace, request, json, request_screen(request, trace), {0}};
+    size_t depth = (size_t)request_number(request, "depth", USUAL_DEPTH, TRACE_MAX_DEPTH);
+    struct index_list cpus = request_list(request, "cpus", trace->cpus.count);
+    struct index_list threads = request_list(request, "threads", trace->threads.count);
+    json_begin_array(json, "cpus");
+    VEC_EACH (cpu, &cpus.indices) {
+        json_begin_object(json, NULL);
+        json_uint(json, "cpu", *cpu);
+        write_lane(&drawing, "runs", &query->tracks.cpus.items[*cpu]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "threads");
+    VEC_EACH (thread, &threads.indices) {
+        json_begin_object(json, NULL);
+        json_uint(json, "thread", *thread);
+        write_thread(&drawing, &query->tracks.threads.items[*thread], depth);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    write_lane(&drawing, "log", &query->tracks.log);
+    write_gaps(&drawing);
+    write_resets(&drawing);
+    VEC_FREE(&cpus.indices);
+    VEC_FREE(&threads.indices);
+    VEC_FREE(&drawing.incomplete);
+}
+
+/* Adds to each column the share of it that the lane keeps busy. */
+static void spread_busy(const struct lane *lane, const struct trace *trace,
+                        const struct screen *screen, double *columns)
+{
+    double scale = (double)screen->width / (double)MAX(screen->to - screen->from, 1);
+    struct lane_walk walk = lane_walk(lane, trace, screen);
+    while (lane_step(&walk)) {
+        const struct piece *piece = &walk.piece;
+        if (!piece->busy)
+            continue;
+        double share = (double)piece->busy / (double)(piece->end - piece->start);
+        double left = MAX((double)(piece->start - screen->from) * scale, 0);
+        double right = MIN((double)(piece->end - screen->from) * scale, (double)screen->width);
+        for (size_t i = (size_t)left; (double)i < right; i++)
+            columns[i] += share * (MIN(right, (double)i + 1) - MAX(left, (double)i));
+    }
+}
+
+void answer_minimap(struct query *query, struct request *request, struct json *json)
+{
+    const struct trace *trace = query->trace;
+    struct screen screen = request_screen(request, trace);
+    double *columns = calloc(screen.width, sizeof *columns);
+    if (!columns) {
+        request_no_memory(request);
+        return;
+    }
+    size_t cpus = 0;
+    VEC_EACH (lane, &query->tracks.cpus) {
+        cpus += lane_count(lane, trace) > 0;
+        spread_busy(lane, trace, &screen, columns);
+    }
+    VEC_EACH (track, &query->tracks.threads) {
+        if (!cpus && track->spans.count)
+            spread_busy(track->spans.items, trace, &screen, columns);
+    }
+    json_begin_array(json, "busy");
+    for (size_t i = 0; i < screen.width; i++)
+        json_real(json, NULL, round(MIN(columns[i] / (double)MAX(cpus, 1), 1) * 1000) / 1000);
+    json_end_array(json);
+    free(columns);
+}
+
+void answer_log(struct query *query, struct request *request, struct json *json)
+{
+    const struct trace *trace = query->trace;
+    const struct lane *log = &query->tracks.log;
+    struct filter filter = request_filter(request, trace);
+    size_t limit = (size_t)request_number(request, "limit", USUAL_LINES, MOST_LINES);
+    size_t first = lane_until(log, trace, filter.from - 1);
+    size_t end = lane_until(log, trace, filter.to);
+    json_uint(json, "count", end - first);
+    json_begin_array(json, "lines");
+    for (size_t i = first; i < MIN(end, first + limit); i++) {
+        const struct trace_mark *mark = &trace->marks.items[log->ids.items[i]];
+        const char *text = mark_text(trace, mark);
+        json_begin_object(json, NULL);
+        json_uint(json, "id", log->ids.items[i]);
+        json_int(json, "time_ns", mark->time);
+        json_index(json, "thread", mark->thread);
+        json_string(json, "text",
+                    text ? text : report_name(&query->names, trace_site_name, mark->site));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}

@@ -1,0 +1,132 @@
+/* The report's totals for a range, from the indexes. */
+#include "analysis/search.h"
+#include "query/answer.h"
+
+struct site_totals {
+    uint64_t count;
+    struct call_times net;
+    int64_t self, self_wall;
+};
+
+static uint32_t read_run(const void *cpu, size_t row, uint64_t *values)
+{
+    const struct trace_run *run = &((const struct trace_cpu *)cpu)->runs.items[row];
+    values[0] = (uint64_t)trace_run_cpu(run);
+    return run->thread;
+}
+
+/* Only the first and the last run can cross the range's edges, or still be growing. */
+static bool add_runs(struct sums *sums, const struct trace_cpu *cpu, struct window window,
+                     uint64_t *by_thread)
+{
+    size_t end = ROWS_UNTIL(&cpu->runs, start, window.to);
+    size_t first = ROWS_UNTIL(&cpu->runs, start, window.from - 1);
+    if (!end)
+        return true;
+    struct sums_table table = {1, cpu, read_run};
+    if (!sums_update(sums, &table, cpu->runs.count - 1))
+        return false;
+    sums_add_range(sums, &table, first, end - 1, by_thread);
+    const struct trace_run *last = &cpu->runs.items[end - 1];
+    by_thread[last->thread] += (uint64_t)use_of_run(last, window).own;
+    if (first && first < end) {
+        const struct trace_run *before = &cpu->runs.items[first - 1];
+        by_thread[before->thread] += (uint64_t)use_of_run(before, window).own;
+    }
+    return true;
+}
+
+static bool sum_threads(struct query *query, struct window window, uint64_t *by_thread)
+{
+    const struct trace *trace = query->trace;
+    if (!trace->has_scheduler) {
+        VEC_EACH (node, &query->calls.tree.nodes)
+            by_thread[node->thread] += (uint64_t)node->self;
+        return true;
+    }
+    bool done = VEC_EXTEND(&query->runs, trace->cpus.count);
+    for (size_t i = 0; done && i < trace->cpus.count; i++)
+        done = add_runs(&query->runs.items[i], &trace->cpus.items[i], window, by_thread);
+    return done;
+}
+
+static void write_threads(struct query *query, struct json *json, const struct filter *filter,
+                          const uint64_t *by_thread)
+{
+    struct ranking ranking = {0};
+    for (uint32_t i = 0; i < query->trace->threads.count; i++) {
+        if (by_thread[i] && filter_has_thread(filter, i) &&
+            !query->trace->threads.items[i].is_interrupts)
+            ranking_add(&query->names, &ranking, i, sums_value(by_thread[i]));
+    }
+    ranking_sort(&ranking);
+    json_begin_array(json, "threads");
+    VEC_EACH (rank, &ranking.rows) {
+        json_begin_object(json, NULL);
+        json_uint(json, "thread", rank->index);
+        json_int(json, "cpu_ns", rank->weight);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    VEC_FREE(&ranking.rows);
+}
+
+static void sum_sites(const struct calls *calls, struct site_totals *by_site)
+{
+    for (size_t i = 0; i < calls->tree.nodes.count; i++) {
+        const struct call_node *node = &calls->tree.nodes.items[i];
+        const struct call_extra *extra = &calls->extras.items[i];
+        if (node->site == NO_INDEX)
+            continue;
+        struct site_totals *row = &by_site[node->site];
+        row->count += node->count;
+        row->net.wall += extra->net.wall;
+        row->net.cpu += extra->net.cpu;
+        add_time(&row->self, node->self);
+        add_time(&row->self_wall, extra->self_wall);
+    }
+}
+
+static void write_sites(struct query *query, struct json *json, const struct site_totals *by_site)
+{
+    struct ranking ranking = {0};
+    for (uint32_t i = 0; i < query->trace->sites.count; i++) {
+        if (by_site[i].count)
+            ranking_add(&query->names, &ranking, i, sums_value(by_site[i].net.cpu));
+    }
+    ranking_sort(&ranking);
+    json_begin_array(json, "spans");
+    VEC_EACH (rank, &ranking.rows) {
+        const struct site_totals *row = &by_site[rank->index];
+        json_begin_object(json, NULL);
+        json_uint(json, "site", rank->index);
+        json_uint(json, "count", row->count);
+        json_int(json, "wall_ns", sums_value(row->net.wall));
+        json_int(json, "cpu_ns", rank->weight);
+        json_int(json, "self_ns", row->self);
+        json_int(json, "self_wall_ns", row->self_wall);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    VEC_FREE(&ranking.rows);
+}
+
+void answer_totals(struct query *query, struct request *request, struct json *json)
+{
+    const struct trace *trace = query->trace;
+    struct filter filter = request_filter(request, trace);
+    struct window window = filter_window(&filter, trace);
+    uint64_t *by_thread = calloc(trace->threads.count + 1, sizeof *by_thread);
+    struct site_totals *by_site = calloc(trace->sites.count + 1, sizeof *by_site);
+    if (by_thread && by_site && calls_select(&query->calls, trace, &query->tracks, &filter) &&
+        sum_threads(query, window, by_thread)) {
+        sum_sites(&query->calls, by_site);
+        json_int(json, "duration_ns", window_overlap(window, 0, trace_end(trace)));
+        write_threads(query, json, &filter, by_thread);
+        write_sites(query, json, by_site);
+    } else {
+        request_no_memory(request);
+    }
+    free(by_thread);
+    free(by_site);
+}

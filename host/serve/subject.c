@@ -1,0 +1,46 @@
+#include "serve/subject.h"
+
+bool subject_show(struct subject *subject, struct trace *trace, const char *name,
+                  struct error *error)
+{
+    struct subject next = {.name = strdup(name),
+                           .trace = trace,
+                           .query = trace ? query_new(trace) : NULL,
+                           .generation = subject->generation + 1,
+                           .live = subject->live};
+    if (!next.name || !next.query) {
+        subject_free(&next);
+        return error_no_memory(error);
+    }
+    subject_free(subject);
+    *subject = next;
+    return true;
+}
+
+void subject_write_status(const struct subject *subject, struct out *out)
+{
+    struct json json = {.out = out};
+    json_begin_object(&json, NULL);
+    json_string(&json, "name", subject->name);
+    json_uint(&json, "generation", subject->generation);
+    json_uint(&json, "revision", subject->trace->revision);
+    json_uint(&json, "events", subject->trace->events);
+    json_int(&json, "end_ns", trace_end(subject->trace));
+    if (subject->follows_live) {
+        json_begin_object(&json, "live");
+        live_write_status(subject->live, &json);
+        json_end_object(&json);
+    } else {
+        json_null(&json, "live");
+    }
+    json_end_object(&json);
+}
+
+void subject_free(struct subject *subject)
+{
+    if (subject->follows_live)
+        live_catch_up(subject->live, NULL); /* its reader must not outlive the trace */
+    query_free(subject->query);
+    trace_free(subject->trace);
+    free(subject->name);
+}
