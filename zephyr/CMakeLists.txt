@@ -39,8 +39,12 @@ zephyr_library_sources_ifdef(CONFIG_ANEMO_SENSORS ${ANEMO_PORT}/sample_sensors.c
 zephyr_library_sources_ifdef(CONFIG_ANEMO_CLOCK_TIMING ${ANEMO_PORT}/timing_clock.c)
 zephyr_library_sources_ifdef(CONFIG_ANEMO_POWER ${ANEMO_PORT}/power.c)
 zephyr_library_sources_ifdef(CONFIG_ANEMO_SHELL ${ANEMO_PORT}/shell.c)
+zephyr_library_sources_ifdef(CONFIG_ANEMO_SYSCALLS ${ANEMO_PORT}/syscalls.c)
 
 include(cmake/transports.cmake)
+if(CONFIG_USERSPACE)
+  include(cmake/user_mode.cmake)
+endif()
 if(CONFIG_ANEMO_FUNCTIONS)
   include(cmake/functions.cmake)
 endif()

@@ -163,6 +163,7 @@ ANEMO_LOCAL const char *label_of(const char *field, uint64_t value)
         [ANEMO_NAME_COUNTER] = " counter=",  [ANEMO_NAME_MODEL] = " model=",
         [ANEMO_NAME_OPERATOR] = " op=",      [ANEMO_NAME_THREAD] = " thread=",
         [ANEMO_NAME_INTERRUPT] = " number=", [ANEMO_NAME_OBJECT] = " object=",
+        [ANEMO_NAME_NUMBER] = " call=", /* no field: the line of its name says it */
     };
     for (const struct anemo_name *name = anemo_recorder.names; name; name = name->next) {
         const char *key = keys[name->kind];

@@ -340,8 +340,13 @@ static void kernel_records_give_states_spans_and_marks(void **state)
     PUT(60, kernel_value, 0x20000200, ANEMO_OPERATION_heap_alloc, -12);
     PUT(70, thread_switch, 0, ANEMO_SWITCH_PREEMPTED);
     PUT(80, kernel_end, 42, ANEMO_OPERATION_syscall);
+    PUT(90, kernel_begin, 7, ANEMO_OPERATION_syscall);
+    PUT(95, kernel_end, 7, ANEMO_OPERATION_syscall);
+    NAME(99, NUMBER, ANEMO_NUMBER_KEY(ANEMO_OPERATION_power_state, 42), "standby");
+    NAME(99, NUMBER, ANEMO_NUMBER_KEY(ANEMO_OPERATION_syscall, 7), "gpio_pin_configure");
     finish();
     assert_span(0, "syscall 42", 70, 30);
+    assert_span(1, "syscall gpio_pin_configure", 5, 5);
     assert_mark(0, "semaphore_give ready", 40, 0);
     assert_mark(1, "heap_alloc 0x20000200", 60, -12);
     const struct trace_thread *waiter = &trace->threads.items[trace_thread(trace, 0, 0)];

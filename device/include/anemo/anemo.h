@@ -89,14 +89,14 @@ ANEMO_CALL_(void, anemo_trace_functions, (uintptr_t trigger, uintptr_t stopper),
 
 ANEMO_INLINE_ void anemo_scope_begin(struct anemo_name *scope)
 {
-    if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && !scope->off)
-        anemo_scope_begin_(scope);
+    if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && (ANEMO_IN_USER_MODE_ || !scope->off))
+        ANEMO_OR_FORWARD_(anemo_scope_begin_(scope), scope_begin, scope, false, 0, NULL);
 }
 
 ANEMO_INLINE_ void anemo_scope_end(struct anemo_name *scope)
 {
-    if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && !scope->off)
-        anemo_scope_end_(scope);
+    if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && (ANEMO_IN_USER_MODE_ || !scope->off))
+        ANEMO_OR_FORWARD_(anemo_scope_end_(scope), scope_end, scope, false, 0, NULL);
 }
 
 ANEMO_CALL_(void, anemo_scope_enable, (struct anemo_name * scope, bool on), (void)scope; (void)on;)
@@ -117,13 +117,13 @@ ANEMO_CALL_(bool, anemo_scope_enable_named, (const char *name, bool on), (void)n
 ANEMO_INLINE_ void anemo_event(const char *name, uint32_t arg0, uint32_t arg1)
 {
     if (anemo_recording(ANEMO_CLASS_VALUES))
-        anemo_event_(name, arg0, arg1);
+        ANEMO_OR_FORWARD_(anemo_event_(name, arg0, arg1), named_event, NULL, arg0, arg1, name);
 }
 
 ANEMO_INLINE_ void anemo_log(const char *text)
 {
     if (anemo_recording(ANEMO_CLASS_LOG))
-        anemo_text_(ANEMO_ID_log, text);
+        ANEMO_OR_FORWARD_(anemo_text_(ANEMO_ID_log, text), log, NULL, 0, 0, text);
 }
 
 /* Interrupts and threads */

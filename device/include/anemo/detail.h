@@ -25,11 +25,12 @@
 #define ANEMO_SCOPE_(name, variable)                        \
     static ANEMO_DEFINE_(variable, name, ANEMO_NAME_SCOPE); \
     ANEMO_GUARD_(&(variable))
-#define ANEMO_VALUE_(event, kind, name, bits)                     \
-    do {                                                          \
-        static ANEMO_DEFINE_(anemo_name_, name, kind);            \
-        if (anemo_recording(ANEMO_CLASS_VALUES))                  \
-            anemo_value_(ANEMO_KIND_(event), bits, &anemo_name_); \
+#define ANEMO_VALUE_(event, kind, name, bits)                                              \
+    do {                                                                                   \
+        static ANEMO_DEFINE_(anemo_name_, name, kind);                                     \
+        if (anemo_recording(ANEMO_CLASS_VALUES))                                           \
+            ANEMO_OR_FORWARD_(anemo_value_(ANEMO_KIND_(event), bits, &anemo_name_), event, \
+                              &anemo_name_, bits, 0, NULL);                                \
     } while (0)
 #define ANEMO_SET_NAME_(kind, id, name)                            \
     do {                                                           \
@@ -66,15 +67,33 @@ ANEMO_UNTRACED void anemo_interrupt_enter_(int number);
 ANEMO_UNTRACED void anemo_interrupt_exit_(void);
 ANEMO_UNTRACED void anemo_thread_switch_(uint32_t thread, uint32_t reason);
 
-/* Whether any of these classes is being recorded now. */
+/* A thread without privileges can reach neither the recorder nor a static name. Where there are
+ * such threads, the port forwards their calls to the kernel, which makes them again. */
+#if ANEMO_ENABLED && defined(ANEMO_PORT_USER_MODE)
+ANEMO_UNTRACED __attribute__((const)) bool anemo_in_user_mode_(void);
+ANEMO_UNTRACED bool anemo_forward_(uint32_t what, const void *subject, uint32_t first,
+                                   uint32_t second, const void *detail);
+#define ANEMO_IN_USER_MODE_ anemo_in_user_mode_()
+#define ANEMO_FORWARD_ anemo_forward_
+#define ANEMO_OR_FORWARD_(call, event, ...) \
+    (ANEMO_IN_USER_MODE_ ? (void)anemo_forward_(ANEMO_ID_##event, __VA_ARGS__) : (call))
+#else
+#define ANEMO_IN_USER_MODE_ false
+#define ANEMO_FORWARD_(...) false
+#define ANEMO_OR_FORWARD_(call, ...) (call)
+#endif
+
+/* Whether any of these classes is being recorded now. In user mode: whether one is built in. */
 ANEMO_INLINE_ bool anemo_recording(uint32_t classes)
 {
-    return ANEMO_BUILT_(classes) && (anemo_classes_ & classes);
+    return ANEMO_BUILT_(classes) && (ANEMO_IN_USER_MODE_ || anemo_classes_ & classes);
 }
 
 /* A block ends its scope if it began it, even if the scope is switched off in between. */
 ANEMO_INLINE_ struct anemo_name *anemo_guard_begin_(struct anemo_name *scope)
 {
+    if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && ANEMO_IN_USER_MODE_)
+        return ANEMO_FORWARD_(ANEMO_ID_scope_begin, scope, false, 0, NULL) ? scope : NULL;
     if (!ANEMO_BUILT_(ANEMO_CLASS_SCOPES) || scope->off)
         return NULL;
     anemo_scope_begin_(scope);
@@ -84,7 +103,7 @@ ANEMO_INLINE_ struct anemo_name *anemo_guard_begin_(struct anemo_name *scope)
 ANEMO_INLINE_ void anemo_guard_end_(struct anemo_name *const *scope)
 {
     if (ANEMO_BUILT_(ANEMO_CLASS_SCOPES) && *scope)
-        anemo_scope_end_(*scope);
+        ANEMO_OR_FORWARD_(anemo_scope_end_(*scope), scope_end, *scope, true, 0, NULL);
 }
 
 ANEMO_INLINE_ uint32_t anemo_float_bits_(float value)

@@ -189,8 +189,12 @@ enum anemo_name_kind {
     ANEMO_NAME_OPERATOR,
     ANEMO_NAME_THREAD,
     ANEMO_NAME_INTERRUPT,
-    ANEMO_NAME_OBJECT
+    ANEMO_NAME_OBJECT,
+    ANEMO_NAME_NUMBER /* a system call or a power state */
 };
+
+/* The key of an ANEMO_NAME_NUMBER. */
+#define ANEMO_NUMBER_KEY(operation, number) ((uint32_t)(number) << 8 | (operation))
 
 /* Why the thread that ran until a switch stopped. */
 enum anemo_switch_reason {

@@ -42,13 +42,15 @@ ANEMO_UNTRACED void anemo_layer_begin_named_(struct anemo_model *model, uint32_t
 ANEMO_INLINE_ void anemo_inference_begin(struct anemo_model *model)
 {
     if (anemo_recording(ANEMO_CLASS_INFERENCES))
-        anemo_inference_(ANEMO_KIND_(inference_begin), model);
+        ANEMO_OR_FORWARD_(anemo_inference_(ANEMO_KIND_(inference_begin), model), inference_begin,
+                          model, 0, 0, NULL);
 }
 
 ANEMO_INLINE_ void anemo_inference_end(struct anemo_model *model)
 {
     if (anemo_recording(ANEMO_CLASS_INFERENCES))
-        anemo_inference_(ANEMO_KIND_(inference_end), model);
+        ANEMO_OR_FORWARD_(anemo_inference_(ANEMO_KIND_(inference_end), model), inference_end, model,
+                          0, 0, NULL);
 }
 
 /* Layers nest, as the operators of a subgraph do inside the one that calls it. */
@@ -56,7 +58,8 @@ ANEMO_INLINE_ void anemo_layer_begin(struct anemo_model *model, uint16_t subgrap
                                      struct anemo_name *op)
 {
     if (anemo_recording(ANEMO_CLASS_LAYERS))
-        anemo_layer_begin_(model, subgraph, index, op);
+        ANEMO_OR_FORWARD_(anemo_layer_begin_(model, subgraph, index, op), layer_begin, model,
+                          subgraph, index, op);
 }
 
 /* The same with the operator's name copied each time, which costs more time and bytes. */
@@ -64,13 +67,14 @@ ANEMO_INLINE_ void anemo_layer_begin_named(struct anemo_model *model, uint16_t s
                                            uint32_t index, const char *op)
 {
     if (anemo_recording(ANEMO_CLASS_LAYERS))
-        anemo_layer_begin_named_(model, subgraph, index, op);
+        ANEMO_OR_FORWARD_(anemo_layer_begin_named_(model, subgraph, index, op), layer_begin_named,
+                          model, subgraph, index, op);
 }
 
 ANEMO_INLINE_ void anemo_layer_end(void)
 {
     if (anemo_recording(ANEMO_CLASS_LAYERS))
-        ANEMO_EMIT_(layer_end, 0, 0);
+        ANEMO_OR_FORWARD_(ANEMO_EMIT_(layer_end, 0, 0), layer_end, NULL, 0, 0, NULL);
 }
 
 #ifdef __cplusplus

@@ -74,6 +74,20 @@ static uint32_t find_thread(struct trace *trace, uint32_t id)
     return thread;
 }
 
+static uint32_t find_number(struct dictionary *dictionary, uint32_t key)
+{
+    struct trace *trace = dictionary->trace;
+    const char *operation = operation_names[key & UINT8_MAX];
+    text_id name = name_of(dictionary, ANEMO_NAME_NUMBER, key);
+    char text[128];
+    if (name)
+        snprintf(text, sizeof text, "%s %s", operation, trace_text(trace, name));
+    else
+        snprintf(text, sizeof text, "%s %" PRIu32, operation, key >> 8);
+    return trace_site(
+        trace, (struct site_key){.kind = SITE_KERNEL, .name = trace_intern_string(trace, text)});
+}
+
 static uint32_t find_row(struct dictionary *dictionary, enum anemo_name_kind kind, uint32_t key)
 {
     struct trace *trace = dictionary->trace;
@@ -92,6 +106,8 @@ static uint32_t find_row(struct dictionary *dictionary, enum anemo_name_kind kin
         return trace_site(trace, (struct site_key){.kind = SITE_INTERRUPT,
                                                    .address = (uint64_t)(int64_t)(int32_t)key,
                                                    .name = name_of(dictionary, kind, key)});
+    case ANEMO_NAME_NUMBER:
+        return find_number(dictionary, key);
     default:
         return find_thread(trace, key);
     }
@@ -119,22 +135,21 @@ uint32_t dictionary_function(struct dictionary *dictionary, uint32_t address)
 
 uint32_t dictionary_kernel(struct dictionary *dictionary, uint8_t operation, uint32_t object)
 {
+    if (operation == ANEMO_OPERATION_syscall || operation == ANEMO_OPERATION_power_state)
+        return dictionary_row(dictionary, ANEMO_NAME_NUMBER, ANEMO_NUMBER_KEY(operation, object));
     uint64_t key = map_pair(ROW_KERNEL + operation, object);
     uint32_t site = map_get(&dictionary->rows, key);
     if (site != NO_INDEX)
         return site;
-    bool is_number =
-        operation == ANEMO_OPERATION_syscall || operation == ANEMO_OPERATION_power_state;
     char name[64];
     if (operation_names[operation])
-        snprintf(name, sizeof name, is_number ? "%s %" PRIu32 : "%s", operation_names[operation],
-                 object);
+        snprintf(name, sizeof name, "%s", operation_names[operation]);
     else
         snprintf(name, sizeof name, "operation_%d", operation);
     site = trace_site(dictionary->trace,
                       (struct site_key){.kind = SITE_KERNEL,
                                         .name = trace_intern_string(dictionary->trace, name),
-                                        .address = is_number ? 0 : object});
+                                        .address = object});
     return remember(dictionary, &dictionary->rows, key, site);
 }
 
@@ -217,7 +232,7 @@ void dictionary_name(struct dictionary *dictionary, uint8_t kind, uint32_t key, 
 {
     struct trace *trace = dictionary->trace;
     text_id name = trace_intern_string(trace, text);
-    if (!name || kind > ANEMO_NAME_OBJECT)
+    if (!name || kind > ANEMO_NAME_NUMBER)
         return;
     if (kind == ANEMO_NAME_THREAD) {
         trace_name_thread(trace, dictionary_row(dictionary, kind, key), name);
