@@ -5,6 +5,7 @@
 const struct command_option input_options[] = {
     {"elf", "FILE", "The firmware, for names, source lines and the memory map", 0},
     {"build-dir", "DIR", "A Zephyr build folder, which leads to the ELF and the metadata", 0},
+    {"model", "FILE", "A .tflite file, or TVM's graph or metadata; may be repeated", 0},
     {"metadata", "FILE", "The TSDL of a CTF stream that Anemo did not record", 0},
     {0},
 };
@@ -16,10 +17,13 @@ static void show_reading(uint64_t done_bytes, uint64_t total_bytes)
 
 struct load_options input_load_options(const struct arguments *arguments)
 {
-    return (struct load_options){.elf = option_value(arguments, "elf"),
-                                 .build_dir = option_value(arguments, "build-dir"),
-                                 .metadata = option_value(arguments, "metadata"),
-                                 .on_progress = show_reading};
+    struct load_options options = {.elf = option_value(arguments, "elf"),
+                                   .build_dir = option_value(arguments, "build-dir"),
+                                   .metadata = option_value(arguments, "metadata"),
+                                   .on_progress = show_reading};
+    for (size_t i = 0; i <= LOAD_MAX_MODELS; i++)
+        options.models[i] = option_value_at(arguments, "model", i);
+    return options;
 }
 
 struct trace *input_load(const struct arguments *arguments, const char *path, struct error *error)

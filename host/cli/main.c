@@ -3,10 +3,7 @@
 #include "os/terminal.h"
 
 static const struct command *const commands[] = {
-    &capture_command,
-    &report_command,
-    &view_command,
-    &convert_command,
+    &capture_command, &report_command, &view_command, &convert_command, &model_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -2,8 +2,8 @@
 #include "cli/input.h"
 #include "cli/message.h"
 #include "cli/selection.h"
+#include "cli/style.h"
 #include "os/output.h"
-#include "os/terminal.h"
 
 static const struct command_option options[] = {
     {"json", NULL, "Write JSON, with every row and exact times", 0},
@@ -24,10 +24,7 @@ static bool write_report(const struct arguments *arguments, const struct trace *
         json_end_object(&json);
         out_char(&output.out, '\n');
     } else {
-        struct report_style style = {.colour = terminal_has_colour(TERMINAL_OUTPUT),
-                                     .all = option_value(arguments, "all") != NULL,
-                                     .columns = terminal_columns(TERMINAL_OUTPUT),
-                                     .character_columns = terminal_character_columns};
+        struct report_style style = terminal_style(arguments);
         report_write_text(trace, analysis, &style, &output.out);
     }
     return output_close(&output, error);

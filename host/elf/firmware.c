@@ -82,6 +82,7 @@ static void copy_into_trace(struct binding *binding)
     name_addresses(binding);
     find_idle_threads(trace);
     binding_name_interrupts(binding);
+    binding_find_models(binding);
     binding_map_memory(binding);
     if (binding->name.failed)
         trace_no_memory(trace);

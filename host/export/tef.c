@@ -151,6 +151,7 @@ void export_tef(const struct trace *trace, struct out *out)
     struct tef_writer writer = {.trace = trace, .out = out};
     write_totals(&writer);
     write_tables(&writer);
+    tef_write_models(&writer);
     write_labels(&writer);
     write_gaps(&writer);
     tef_write_spans_and_marks(&writer);

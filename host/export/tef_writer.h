@@ -38,6 +38,7 @@ struct json tef_args(struct tef_writer *writer);
 /* As json_real(), with every digit that it takes to read the same value back. */
 void tef_real(struct json *json, const char *key, double value);
 
+void tef_write_models(struct tef_writer *writer);
 void tef_write_spans_and_marks(struct tef_writer *writer);
 void tef_write_series(struct tef_writer *writer);
 

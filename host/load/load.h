@@ -5,9 +5,12 @@
 #include "base/out.h"
 #include "import/importer.h"
 
+#define LOAD_MAX_MODELS 32
+
 /* Each may be NULL. */
 struct load_options {
     const char *elf, *build_dir, *metadata;
+    const char *models[LOAD_MAX_MODELS + 2]; /* ends in NULL; has room to show one too many */
     void (*on_progress)(uint64_t done_bytes, uint64_t total_bytes); /* the total may be 0 */
 };
 
@@ -25,6 +28,18 @@ bool load_metadata(struct load_metadata *metadata, const char *stream,
                    const struct load_options *options, struct error *error);
 struct import_options load_import_options(struct load_metadata *metadata);
 void load_metadata_free(struct load_metadata *metadata);
+
+/* Adds what the model files and the ELF say. */
 bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error);
+
+struct load_models {
+    struct model *items[LOAD_MAX_MODELS];
+    size_t count;
+};
+
+/* `paths` ends in NULL. TVM's metadata joins its graph. Free the result either way. */
+bool load_model_files(struct load_models *models, const char *const *paths, struct error *error);
+void load_models_free(struct load_models *models);
+bool load_models(struct trace *trace, const struct load_options *options, struct error *error);
 
 #endif

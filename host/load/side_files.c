@@ -105,6 +105,8 @@ void load_metadata_free(struct load_metadata *metadata)
 
 bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error)
 {
+    if (!load_models(trace, options, error))
+        return false;
     if (options->elf)
         return firmware_attach(trace, options->elf, error);
     if (!options->build_dir)

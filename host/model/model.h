@@ -72,7 +72,7 @@ struct model_op {
     int64_t workspace; /* bytes, where TVM states them */
 
     uint32_t type; /* the name, less what tells TVM's functions of one kind apart */
-    bool is_view;  /* it gives its input a new shape, and never runs */
+    bool is_view;  /* it gives its input a new shape, and has nothing to do */
     int64_t macs;  /* or MODEL_UNKNOWN */
     int64_t parameters, weight_bytes, live_bytes;
 };

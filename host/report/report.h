@@ -20,4 +20,8 @@ void report_write_text(const struct trace *trace, const struct analysis *analysi
 void report_write_json(const struct trace *trace, const struct analysis *analysis,
                        const char *section, struct json *json);
 
+/* A model with no trace: as text, or with no style as one JSON object. */
+void report_write_model(struct model *description, const struct report_style *style,
+                        struct out *out);
+
 #endif

@@ -182,10 +182,30 @@ static void read_field(struct tef_parser *parser, const struct json_token *token
     }
 }
 
+/* The name may come after the args, so any event's are gathered. */
+static void gather_model(struct tef_parser *parser, const struct json_token *token, unsigned level)
+{
+    struct json_tree *tree = &parser->event.model;
+    if (level == 2 && token->type == JSON_KEY)
+        parser->in_model = is(token, "tensors") || is(token, "ops") || is(token, "inputs") ||
+                           is(token, "outputs") || is(token, "anemo");
+    if (level == 1) {
+        parser->in_model = false;
+        if (token->type == JSON_CLOSE && tree->values.count)
+            json_tree_add(tree, token);
+    } else if (parser->in_model) {
+        if (!tree->values.count)
+            json_tree_add(tree, &(struct json_token){.type = JSON_OBJECT});
+        json_tree_add(tree, token);
+    }
+}
+
 static void read_inside_event(struct tef_parser *parser, const struct json_token *token)
 {
     unsigned level = token->depth - parser->event_depth;
     bool is_scalar = token->type <= JSON_STRING;
+    if (parser->member == MEMBER_ARGS)
+        gather_model(parser, token, level);
     if (level == 1 && token->type == JSON_KEY) {
         parser->member = find_member(&parser->event, token);
         parser->field = NULL;
@@ -230,6 +250,8 @@ void tef_parse_token(void *context, const struct json_token *token)
         memset(event, 0, offsetof(struct tef_event, args));
         event->duration = -1;
         event->args.count = 0;
+        if (event->model.values.count)
+            json_tree_free(&event->model);
         parser->in_event = true;
     } else if (parser->in_event) {
         parser->in_event = false;

@@ -2,7 +2,7 @@
 #ifndef IMPORT_TEF_EVENT_H
 #define IMPORT_TEF_EVENT_H
 
-#include "import/json/tokens.h"
+#include "import/json/tree.h"
 #include "import/zephyr/mapper.h"
 #include "trace/args.h"
 #include "trace/rows.h"
@@ -20,7 +20,8 @@ struct tef_event {
     /* Scalars only. Each item of "die_temp" is one, and `args` that is itself a number has no name.
      */
     VEC(struct trace_arg) args;
-    struct trace_row row; /* from an "anemo_..." member; only its kind and fields are set */
+    struct json_tree model; /* those of its args that a MODEL event has */
+    struct trace_row row;   /* from an "anemo_..." member; only its kind and fields are set */
 };
 
 struct tef_parser {
@@ -30,7 +31,7 @@ struct tef_parser {
     struct tef_event event;
 
     unsigned event_depth; /* 0 outside the list of events */
-    bool is_bare_list, list_seen, list_is_next, in_event, in_temperatures;
+    bool is_bare_list, list_seen, list_is_next, in_event, in_temperatures, in_model;
     bool has_system_events; /* the file is an object with "systemTraceEvents" */
     uint8_t member;         /* of the event, whose value is being read */
     text_id arg_name;

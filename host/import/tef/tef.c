@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "import/tef/chrome.h"
+#include "import/tef/models.h"
 #include "import/tef/zephelin.h"
 
 struct reader {
@@ -11,6 +12,7 @@ struct reader {
     struct tef_parser parser;
     struct timeline timeline;
     struct zephelin zephelin;
+    struct tef_models models;
 
     bool is_anemos; /* it carries the finished trace as rows, so nothing is worked out again */
     struct restorer restorer;
@@ -126,6 +128,7 @@ static void on_event(void *context, struct tef_event *event)
     struct reader *reader = context;
     if (reader->events++ == 0)
         reader->is_anemos = event->has_row && event->row.kind == ROW_TOTALS;
+    tef_models_read(&reader->models, reader->trace, event);
     if (reader->is_anemos) {
         if (event->has_row)
             restore(reader, event);
@@ -235,6 +238,7 @@ static bool finish(void *context, struct error *error)
         replay(reader);
     else
         return error_no_memory(error);
+    tef_models_attach(&reader->models, reader->trace);
     warn(reader, fault);
     return true;
 }
@@ -253,6 +257,8 @@ static void close_reader(void *context)
     struct reader *reader = context;
     json_tokens_free(reader->tokens);
     VEC_FREE(&reader->parser.event.args);
+    json_tree_free(&reader->parser.event.model);
+    tef_models_free(&reader->models);
     VEC_FREE(&reader->timeline.steps);
     zephelin_free(&reader->zephelin);
     restorer_free(&reader->restorer);

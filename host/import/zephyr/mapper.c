@@ -250,8 +250,13 @@ static void map_layer(struct job *job)
         row->runtime = trace_intern_string(job->trace, is_tflm ? "TFLite Micro" : "microTVM");
         row->address = is_tflm ? row->id : 0;
     }
-    if (has(job, ZEPHYR_USED))
+    if (has(job, ZEPHYR_USED)) {
         job->event.args = arena_args(job);
+        if (mapper->recent_tail >= 0 && mapper->recent_tail <= mapper->recent_used) {
+            row->arena_persistent = (uint32_t)mapper->recent_tail;
+            row->arena_scratch = (uint32_t)(mapper->recent_used - mapper->recent_tail);
+        }
+    }
     hold_layer(&mapper->hold, job->trace, &job->event);
     emit_span(job, (struct site_key){.kind = SITE_LAYER,
                                      .name = text(job),

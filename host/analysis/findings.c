@@ -1,0 +1,274 @@
+/* What is worth changing in a model or its firmware. docs/models.md states each rule. */
+#include "analysis/model_profile.h"
+#include "base/units.h"
+
+#define SLOW_FACTOR 3.0
+#define SLOW_SHARE 0.05
+#define NOP_SHARE 0.001
+#define PREEMPTED_SHARE 0.10
+
+enum {
+    LAYERS_NAMED = 4,
+    SPARE_ARENA_BYTES = 1024
+};
+
+/* A rule writes evidence only if it applies. */
+typedef void rule(const struct model_profile *profile, struct finding *finding);
+
+static void add_layer(struct finding *finding, uint32_t layer)
+{
+    if (VEC_PUSH(&finding->layers))
+        *VEC_LAST(&finding->layers) = layer;
+    else
+        finding->evidence.failed = true;
+}
+
+static void name_layer(const struct model_profile *profile, uint32_t layer, struct out *out)
+{
+    profile_layer_number(profile, layer, out);
+    out_printf(out, " (%s)", profile->layers.items[layer].type);
+}
+
+/* "Layers 1 (ADD), 2 (MUL), with 3.0% of the time," */
+static void name_layers(const struct model_profile *profile, struct finding *finding)
+{
+    struct out *out = &finding->evidence;
+    double share = 0;
+    out_text(out, finding->layers.count > 1 ? "Layers " : "Layer ");
+    for (size_t i = 0; i < finding->layers.count; i++) {
+        share += profile->layers.items[finding->layers.items[i]].share;
+        if (i >= LAYERS_NAMED)
+            continue;
+        out_text(out, i ? ", " : "");
+        name_layer(profile, finding->layers.items[i], out);
+    }
+    if (finding->layers.count > LAYERS_NAMED)
+        out_printf(out, " and %zu more", finding->layers.count - LAYERS_NAMED);
+    if (profile->layers_self)
+        out_printf(out, ", with %s of the layers' time,", units_percent(share).text);
+}
+
+static bool computes_in(const struct model_profile *profile, const struct profile_layer *layer,
+                        const char *kind_of_type)
+{
+    const struct model_tensor *data = profile_layer_data(profile, layer);
+    return data && strstr(model_text(profile->model, data->type), kind_of_type);
+}
+
+static bool is_quantized(const struct model_profile *profile)
+{
+    VEC_EACH (layer, &profile->layers) {
+        if (computes_in(profile, layer, "int") && layer->op->macs > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_named(const struct model_profile *profile, uint32_t layer, const char *name)
+{
+    return layer != NO_INDEX && strcmp(profile->layers.items[layer].name, name) == 0;
+}
+
+static void find_float_layers(const struct model_profile *profile, struct finding *finding)
+{
+    if (!is_quantized(profile))
+        return;
+    for (uint32_t i = 0; i < profile->layers.count; i++) {
+        if (computes_in(profile, &profile->layers.items[i], "float") &&
+            !is_named(profile, i, "QUANTIZE") && !is_named(profile, i, "DEQUANTIZE"))
+            add_layer(finding, i);
+    }
+    if (!finding->layers.count)
+        return;
+    name_layers(profile, finding);
+    out_printf(&finding->evidence, " work%s on floats, while others multiply integers.",
+               finding->layers.count > 1 ? "" : "s");
+}
+
+static uint32_t feeder_of(const struct model_profile *profile, uint32_t layer)
+{
+    const struct model_tensor *data =
+        layer == NO_INDEX ? NULL : profile_layer_data(profile, &profile->layers.items[layer]);
+    return data ? profile_layer_of(profile, data->producer) : NO_INDEX;
+}
+
+/* The conversion that this layer undoes, or NO_INDEX. */
+static uint32_t undone_by(const struct model_profile *profile, uint32_t layer)
+{
+    uint32_t feeder = feeder_of(profile, layer);
+    if (is_named(profile, layer, "DEQUANTIZE"))
+        return is_named(profile, feeder, "QUANTIZE") &&
+                       computes_in(profile, &profile->layers.items[feeder], "float")
+                   ? feeder
+                   : NO_INDEX;
+    if (!is_named(profile, layer, "QUANTIZE"))
+        return NO_INDEX;
+    if (!is_named(profile, feeder, "DEQUANTIZE"))
+        feeder = feeder_of(profile, feeder);
+    return is_named(profile, feeder, "DEQUANTIZE") ? feeder : NO_INDEX;
+}
+
+static void find_quantize_pairs(const struct model_profile *profile, struct finding *finding)
+{
+    bool *is_paired = calloc(profile->layers.count + 1, sizeof *is_paired);
+    finding->evidence.failed |= !is_paired;
+    for (uint32_t i = 0; is_paired && i < profile->layers.count; i++) {
+        uint32_t first = undone_by(profile, i);
+        if (first != NO_INDEX)
+            is_paired[first] = is_paired[i] = true;
+    }
+    for (uint32_t i = 0; is_paired && i < profile->layers.count; i++) {
+        if (is_paired[i])
+            add_layer(finding, i);
+    }
+    free(is_paired);
+    if (!finding->layers.count)
+        return;
+    name_layers(profile, finding);
+    out_text(&finding->evidence, " convert values and convert them back.");
+}
+
+static uint64_t likeness_of(const struct model_profile *profile, const struct profile_layer *layer)
+{
+    const struct model_tensor *data = profile_layer_data(profile, layer);
+    return map_pair(layer->op->type, data ? data->type : 0);
+}
+
+static bool find_fastest(const struct model_profile *profile, struct map *fastest)
+{
+    const struct profile_layer *layers = profile->layers.items;
+    for (uint32_t i = 0; i < profile->layers.count; i++) {
+        if (!(layers[i].ns_per_mac > 0))
+            continue;
+        uint64_t likeness = likeness_of(profile, &layers[i]);
+        uint32_t best = map_get(fastest, likeness);
+        if ((best == NO_INDEX || layers[i].ns_per_mac < layers[best].ns_per_mac) &&
+            !map_put(fastest, likeness, i))
+            return false;
+    }
+    return true;
+}
+
+static void find_slow_layers(const struct model_profile *profile, struct finding *finding)
+{
+    static const char *const kernels[] = {
+        "", " The ELF has no CMSIS-NN.", " The ELF has CMSIS-NN, which is slower for some shapes."};
+    struct out *out = &finding->evidence;
+    const struct profile_layer *layers = profile->layers.items;
+    struct map fastest = {0};
+    out->failed |= !find_fastest(profile, &fastest);
+    for (uint32_t i = 0; i < profile->layers.count && !out->failed; i++) {
+        if (!(layers[i].ns_per_mac > 0))
+            continue;
+        uint32_t best = map_get(&fastest, likeness_of(profile, &layers[i]));
+        double factor = layers[i].ns_per_mac / layers[best].ns_per_mac;
+        double excess = layers[i].share * (1 - 1 / factor);
+        if (factor < SLOW_FACTOR || excess < SLOW_SHARE)
+            continue;
+        out_text(out, finding->layers.count ? " Layer " : "Layer ");
+        add_layer(finding, i);
+        name_layer(profile, i, out);
+        out_printf(out, " takes %.1f times as long for each MAC as layer ", factor);
+        profile_layer_number(profile, best, out);
+        out_printf(out, "; the excess is %s of the layers' time.", units_percent(excess).text);
+    }
+    if (finding->layers.count)
+        out_text(out, kernels[profile->model->kernels]);
+    map_free(&fastest);
+}
+
+static void find_reference_kernels(const struct model_profile *profile, struct finding *finding)
+{
+    if (!profile->model || profile->model->kernels != KERNELS_NO_CMSIS_NN ||
+        strcmp(trace_text(profile->trace, profile->facts->runtime), "TFLite Micro") != 0)
+        return;
+    for (uint32_t i = 0; i < profile->layers.count; i++) {
+        const struct profile_layer *layer = &profile->layers.items[i];
+        if (computes_in(profile, layer, "int") && layer->op->macs > 0)
+            add_layer(finding, i);
+    }
+    if (!finding->layers.count)
+        return;
+    name_layers(profile, finding);
+    out_text(&finding->evidence, " could use CMSIS-NN, but the ELF has none of its functions.");
+}
+
+static void find_running_views(const struct model_profile *profile, struct finding *finding)
+{
+    for (uint32_t i = 0; i < profile->layers.count; i++) {
+        if (is_named(profile, i, "__nop") && profile->layers.items[i].share >= NOP_SHARE)
+            add_layer(finding, i);
+    }
+    if (!finding->layers.count)
+        return;
+    name_layers(profile, finding);
+    out_text(&finding->evidence, " should do nothing.");
+}
+
+static void find_large_arena(const struct model_profile *profile, struct finding *finding)
+{
+    const struct trace_model *facts = profile->facts;
+    uint64_t used =
+        facts->arena_scratch ? (uint64_t)facts->arena_persistent + facts->arena_scratch : 0;
+    uint64_t needed = facts->arena_minimum ? facts->arena_minimum : used;
+    if (!needed || facts->arena_size < needed + MAX(needed / 4, SPARE_ARENA_BYTES))
+        return;
+    out_printf(&finding->evidence, "It has %s bytes, and %s ", units_count(facts->arena_size).text,
+               units_count(needed).text);
+    out_printf(&finding->evidence,
+               facts->arena_minimum
+                   ? "are enough, which would free %s."
+                   : "are in use. Up to %s can go, as preparation needs some more.",
+               units_bytes(facts->arena_size - needed).text);
+}
+
+static void find_preemption(const struct model_profile *profile, struct finding *finding)
+{
+    const struct site_figures *all = profile->inferences;
+    double lost = all->wall ? (double)(all->wall - all->cpu) / (double)all->wall : 0;
+    if (lost < PREEMPTED_SHARE || !profile->delays.rows.count)
+        return;
+    const struct delay *longest = profile->delays.rows.items;
+    out_printf(&finding->evidence,
+               "%s of the inferences' wall time is not their own. The worst lost most to ",
+               units_percent(lost).text);
+    profile_delay_name(profile, longest, &finding->evidence);
+    out_printf(&finding->evidence, ": %s of its %s.", units_time(longest->time).text,
+               units_time(all->each_wall.max).text);
+}
+
+static const struct {
+    rule *apply;
+    const char *kind, *title, *advice;
+} rules[] = {
+    {find_float_layers, "float_layer", "Floating point in a quantised model",
+     "Convert with full integer quantisation, or use operators that have integer kernels."},
+    {find_quantize_pairs, "quantize_pair", "Quantise and dequantise pairs",
+     "Quantise what lies between them, so that the converter can drop both."},
+    {find_slow_layers, "slow_layer", "A layer is far slower than its like",
+     "It may run a reference kernel, or have too few channels to keep a fast one busy."},
+    {find_reference_kernels, "reference_kernels", "No optimised kernels",
+     "Build with CMSIS-NN; on Zephyr, set CONFIG_TENSORFLOW_LITE_MICRO_CMSIS_NN_KERNELS=y."},
+    {find_running_views, "busy_nop", "A reshape takes time",
+     "The graph executor of microTVM 0.18 repeats the operator before a __nop node. Compile the "
+     "model ahead of time."},
+    {find_large_arena, "large_arena", "The arena is larger than needed",
+     "Shrink it towards the smallest size that allocates."},
+    {find_preemption, "preemption", "Time is lost to preemption",
+     "Raise the priority of the model's thread, or shorten what interrupts it."},
+};
+
+bool findings_make(struct model_profile *profile)
+{
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (!VEC_PUSH(&profile->findings))
+            return false;
+        struct finding *finding = VEC_LAST(&profile->findings);
+        *finding = (struct finding){rules[i].kind, rules[i].title, .advice = rules[i].advice};
+        rules[i].apply(profile, finding);
+        if (finding->evidence.failed)
+            return false;
+        profile->findings.count -= !finding->evidence.buffer.count;
+    }
+    return true;
+}

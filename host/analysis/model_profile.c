@@ -1,0 +1,230 @@
+#include "analysis/model_profile.h"
+
+#include <math.h>
+
+#include "analysis/search.h"
+#include "trace/names.h"
+
+enum {
+    FASTEST_TIMER_HZ = 1000000, /* a clock up to this rate is a timer's, and not the CPU's */
+    NS_PER_SECOND = 1000000000  /* and this is what formats give that count in nanoseconds */
+};
+
+static const struct site_figures untraced;
+
+static bool add_layer(struct model_profile *profile, struct profile_layer layer)
+{
+    const struct model_op *op = layer.op;
+    if (op) {
+        layer.name = model_text(profile->model, op->name);
+        layer.type = model_text(profile->model, op->type);
+    }
+    const struct site_figures *figures = layer.figures;
+    layer.share = profile->layers_self ? (double)figures->self / (double)profile->layers_self : 0;
+    layer.ns_per_mac = op && op->macs > 0 && figures->count
+                           ? (double)figures->cpu / (double)figures->count / (double)op->macs
+                           : NAN;
+    if (!VEC_PUSH(&profile->layers))
+        return false;
+    *VEC_LAST(&profile->layers) = layer;
+    return true;
+}
+
+static int compare_layers(const void *left, const void *right)
+{
+    const struct profile_layer *a = left;
+    const struct profile_layer *b = right;
+    int order = COMPARE(map_pair(a->subgraph, a->index), map_pair(b->subgraph, b->index));
+    return order ? order : COMPARE(a->site, b->site);
+}
+
+static bool index_layers(struct model_profile *profile)
+{
+    VEC_SORT(&profile->layers, compare_layers);
+    if (!VEC_EXTEND(&profile->layers_by_op, profile->model->ops.count))
+        return false;
+    VEC_EACH (layer, &profile->layers_by_op)
+        *layer = NO_INDEX;
+    for (uint32_t i = 0; i < profile->layers.count; i++) {
+        const struct model_op *op = profile->layers.items[i].op;
+        if (op)
+            profile->layers_by_op.items[op - profile->model->ops.items] = i;
+    }
+    return true;
+}
+
+static bool add_untraced_layers(struct model_profile *profile)
+{
+    if (!index_layers(profile))
+        return false;
+    if (profile->model->format == MODEL_TVM_FUNCTIONS && profile->layers.count)
+        return true; /* their places are unknown */
+    for (uint32_t i = 0; i < profile->model->ops.count; i++) {
+        const struct model_op *op = &profile->model->ops.items[i];
+        if (!op->is_view && profile_layer_of(profile, i) == NO_INDEX &&
+            !add_layer(profile, (struct profile_layer){op->subgraph, op->index, .op = op,
+                                                       .site = NO_INDEX, .figures = &untraced}))
+            return false;
+    }
+    return index_layers(profile);
+}
+
+static bool join_layers(struct model_profile *profile, const struct model_figures *traced,
+                        const struct site_analysis *sites)
+{
+    const struct trace *trace = profile->trace;
+    VEC_EACH (row, &traced->layers) {
+        const char *name = trace_text(trace, trace->sites.items[row->site].key.name);
+        struct profile_layer layer = {
+            row->subgraph, row->index,        name,
+            name,          .site = row->site, .figures = &sites->rows.items[row->site]};
+        if (profile->model)
+            layer.op = model_find_op(profile->model, row->subgraph, row->index, name);
+        if (!add_layer(profile, layer))
+            return false;
+    }
+    return !profile->model || add_untraced_layers(profile);
+}
+
+static int compare_totals(const void *left, const void *right)
+{
+    const struct operator_total *a = left;
+    const struct operator_total *b = right;
+    int order = a->self != b->self ? COMPARE(b->self, a->self) : COMPARE(b->macs, a->macs);
+    return order ? order : strcmp(a->type, b->type);
+}
+
+static void add_known(int64_t *total, int64_t value)
+{
+    if (*total < 0 || value < 0)
+        *total = MODEL_UNKNOWN;
+    else
+        add_time(total, value);
+}
+
+static bool total_operators(struct model_profile *profile)
+{
+    struct pool types = {0};
+    bool done = true;
+    VEC_EACH (layer, &profile->layers) {
+        /* With its NUL, so that an unnamed type gets an id too. */
+        uint32_t id = pool_intern(&types, layer->type, strlen(layer->type) + 1);
+        done = id != NO_INDEX && VEC_EXTEND(&profile->operators, id);
+        if (!done)
+            break;
+        struct operator_total *total = &profile->operators.items[id - 1];
+        total->type = layer->type;
+        total->layers++;
+        total->count += layer->figures->count;
+        total->share += layer->share;
+        add_time(&total->self, layer->figures->self);
+        add_known(&total->macs, layer->op ? layer->op->macs : MODEL_UNKNOWN);
+        add_known(&total->weight_bytes,
+                  profile_has_tensors(profile, layer) ? layer->op->weight_bytes : MODEL_UNKNOWN);
+    }
+    VEC_SORT(&profile->operators, compare_totals);
+    pool_free(&types);
+    return done;
+}
+
+static bool measure_latency(struct model_profile *profile)
+{
+    const struct distribution *walls = &profile->inferences->each_wall;
+    struct distribution copy = {0}; /* since finding a percentile reorders the values */
+    struct latency *latency = &profile->latency;
+    double step = ((double)(walls->max - walls->min) + 1) / LATENCY_BINS;
+    bool done = true;
+    VEC_EACH (wall, &walls->values) {
+        done = done && distribution_add(&copy, *wall, 0);
+        latency->histogram[MIN((size_t)((double)(*wall - walls->min) / step), LATENCY_BINS - 1)]++;
+    }
+    latency->p50 = walls->median;
+    latency->p90 = distribution_percentile(&copy, 90);
+    latency->p95 = distribution_percentile(&copy, 95);
+    latency->p99 = walls->p99;
+    distribution_free(&copy);
+    return done;
+}
+
+static bool explain_worst(struct model_profile *profile)
+{
+    const struct trace *trace = profile->trace;
+    const struct distribution *walls = &profile->inferences->each_wall;
+    size_t end = walls->values.count ? ROWS_UNTIL(&trace->spans, start, walls->worst_at) : 0;
+    for (size_t i = ROWS_UNTIL(&trace->spans, start, walls->worst_at - 1); i < end; i++) {
+        const struct trace_span *span = &trace->spans.items[i];
+        if (span->site == profile->site && !span->flags && span->end - span->start == walls->max) {
+            profile->worst = (uint32_t)i;
+            return delays_find(&profile->delays, trace, span);
+        }
+    }
+    return true;
+}
+
+static double cycles_per_ns(const struct trace *trace)
+{
+    uint64_t hz = trace->boots.count ? trace->boots.items[0].clock_hz : 0;
+    VEC_EACH (boot, &trace->boots)
+        hz = boot->clock_hz == hz ? hz : 0;
+    return hz > FASTEST_TIMER_HZ && hz != NS_PER_SECOND ? (double)hz / NS_PER_SECOND : NAN;
+}
+
+bool model_profile_make(struct model_profile *profile, const struct trace *trace,
+                        const struct analysis *analysis, uint32_t model)
+{
+    const struct model_figures *traced = &analysis->models.rows.items[model];
+    uint32_t site = traced->inference;
+    *profile = (struct model_profile){
+        .trace = trace,
+        .facts = &trace->models.items[model],
+        .model = trace->models.items[model].description,
+        .site = site,
+        .inferences = site == NO_INDEX ? &untraced : &analysis->sites.rows.items[site],
+        .cycles_per_ns = cycles_per_ns(trace),
+        .layers_self = traced->layers_self,
+        .worst = NO_INDEX};
+    return join_layers(profile, traced, &analysis->sites) && total_operators(profile) &&
+           measure_latency(profile) && explain_worst(profile) && findings_make(profile);
+}
+
+void model_profile_free(struct model_profile *profile)
+{
+    VEC_EACH (finding, &profile->findings) {
+        out_free(&finding->evidence);
+        VEC_FREE(&finding->layers);
+    }
+    VEC_FREE(&profile->findings);
+    VEC_FREE(&profile->layers);
+    VEC_FREE(&profile->layers_by_op);
+    VEC_FREE(&profile->operators);
+    VEC_FREE(&profile->delays.rows);
+}
+
+void profile_layer_number(const struct model_profile *profile, uint32_t layer, struct out *out)
+{
+    if (VEC_LAST(&profile->layers)->subgraph)
+        out_printf(out, "%u:", (unsigned)profile->layers.items[layer].subgraph);
+    out_u64(out, profile->layers.items[layer].index);
+}
+
+void profile_delay_name(const struct model_profile *profile, const struct delay *delay,
+                        struct out *out)
+{
+    if (delay->kind == DELAY_THREAD)
+        trace_thread_name(profile->trace, delay->index, out);
+    else if (delay->kind == DELAY_INTERRUPT)
+        trace_site_name(profile->trace, delay->index, out);
+    else
+        out_text(out, profile->trace->has_costs ? "recorder" : "unexplained");
+}
+
+const struct model_tensor *profile_layer_data(const struct model_profile *profile,
+                                              const struct profile_layer *layer)
+{
+    for (uint32_t i = 0; layer->op && i < layer->op->inputs.count; i++) {
+        const struct model_tensor *tensor = model_operand(profile->model, layer->op->inputs, i);
+        if (tensor && tensor->role != TENSOR_CONSTANT)
+            return tensor;
+    }
+    return NULL;
+}

@@ -1,0 +1,86 @@
+/* All that is known of one model: its description and its traced figures, joined layer by layer.
+ * Either may be missing. It points into the trace and the analysis, and is made when asked for. */
+#ifndef ANALYSIS_MODEL_PROFILE_H
+#define ANALYSIS_MODEL_PROFILE_H
+
+#include "analysis/analysis.h"
+#include "analysis/delays.h"
+#include "base/out.h"
+#include "model/model.h"
+
+#define LATENCY_BINS 24
+
+struct profile_layer {
+    uint32_t subgraph, index;
+    const char *name, *type;
+    const struct model_op *op;          /* NULL with no description */
+    uint32_t site;                      /* NO_INDEX if it was not traced */
+    const struct site_figures *figures; /* then zeroed */
+    double share;
+    double ns_per_mac; /* NaN when unknown */
+};
+
+struct operator_total {
+    const char *type;
+    uint32_t layers;
+    uint64_t count;
+    int64_t self, macs, weight_bytes; /* the last two may be MODEL_UNKNOWN */
+    double share;
+};
+
+struct finding {
+    const char *kind, *title, *advice;
+    struct out evidence;
+    VEC(uint32_t) layers;
+};
+
+struct latency {
+    int64_t p50, p90, p95, p99;
+    uint64_t histogram[LATENCY_BINS];
+};
+
+struct model_profile {
+    const struct trace *trace;
+    const struct trace_model *facts;
+    const struct model *model; /* NULL with no description */
+    uint32_t site;             /* of its inferences, or NO_INDEX */
+    const struct site_figures *inferences;
+    double cycles_per_ns; /* NaN unless the trace's clock may be the CPU's */
+    int64_t layers_self;
+    VEC(struct profile_layer) layers; /* by subgraph, then index */
+    VEC(uint32_t) layers_by_op;       /* NO_INDEX for an operator that has no row */
+    VEC(struct operator_total) operators;
+    struct latency latency;
+    uint32_t worst; /* the longest inference's span, or NO_INDEX */
+    struct delays delays;
+    VEC(struct finding) findings;
+};
+
+/* False when memory runs out. Call model_profile_free() either way. */
+bool model_profile_make(struct model_profile *profile, const struct trace *trace,
+                        const struct analysis *analysis, uint32_t model);
+void model_profile_free(struct model_profile *profile);
+
+bool findings_make(struct model_profile *profile); /* findings.c; part of model_profile_make() */
+
+/* The first input that is no constant, or NULL. */
+const struct model_tensor *profile_layer_data(const struct model_profile *profile,
+                                              const struct profile_layer *layer);
+
+/* "3", or "1:3" in a model with several subgraphs. */
+void profile_layer_number(const struct model_profile *profile, uint32_t layer, struct out *out);
+void profile_delay_name(const struct model_profile *profile, const struct delay *delay,
+                        struct out *out);
+
+static inline bool profile_has_tensors(const struct model_profile *profile,
+                                       const struct profile_layer *layer)
+{
+    return layer->op && profile->model->format != MODEL_TVM_FUNCTIONS;
+}
+
+static inline uint32_t profile_layer_of(const struct model_profile *profile, uint32_t op)
+{
+    return op < profile->layers_by_op.count ? profile->layers_by_op.items[op] : NO_INDEX;
+}
+
+#endif

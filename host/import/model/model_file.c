@@ -1,0 +1,104 @@
+#include "import/model/model_file.h"
+
+#include <inttypes.h>
+
+#include "import/model/readers.h"
+#include "model/tflite.h"
+
+#define KINDS "give a .tflite file, or TVM's graph JSON or metadata.json"
+
+static struct model *read_document(const struct json_tree *tree, const struct json_fault *fault,
+                                   struct error *error)
+{
+    const struct json_value *root = json_tree_root(tree);
+    if (json_member(root, "nodes"))
+        return model_finish(read_tvm_graph(root), error);
+    if (json_member(root, "modules"))
+        return model_finish(read_tvm_metadata(root), error);
+    if (tree->failed)
+        error_set(error, "its JSON has more than %d values, which is the limit",
+                  JSON_TREE_MAX_VALUES);
+    else if (root || !tree->values.count)
+        error_set(error, "it is not a model; " KINDS);
+    else if (fault)
+        error_set(error, "its JSON breaks at byte %" PRIu64 " (%s); mend it there", fault->offset,
+                  fault->cause.message);
+    else
+        error_set(error, "its JSON is cut short; copy the file again");
+    return NULL;
+}
+
+static struct model *read_json(const uint8_t *bytes, size_t size, struct error *error)
+{
+    struct json_tree tree = {0};
+    struct json_tokens *tokens = json_tokens_new(json_tree_add, &tree);
+    if (!tokens) {
+        error_no_memory(error);
+        return NULL;
+    }
+    json_tokens_feed(tokens, bytes, size);
+    struct model *model = read_document(&tree, json_tokens_finish(tokens), error);
+    json_tokens_free(tokens);
+    json_tree_free(&tree);
+    return model;
+}
+
+static bool starts_with(const uint8_t *bytes, size_t size, const char *text)
+{
+    return size >= strlen(text) && memcmp(bytes, text, strlen(text)) == 0;
+}
+
+struct model *import_model(const uint8_t *bytes, size_t size, const char *name, struct error *error)
+{
+    struct model *model = NULL;
+    if (!size)
+        error_set(error, "it is empty; " KINDS);
+    else if (tflite_has_magic(bytes, size))
+        model = tflite_read(bytes, size, error);
+    else if (starts_with(bytes, size, "\xFF\xFE") || starts_with(bytes, size, "\xFE\xFF"))
+        error_set(error, "it is text in UTF-16; save it as UTF-8");
+    else if (starts_with(bytes, size, "version https://git-lfs"))
+        error_set(error, "it is only a Git LFS pointer; run 'git lfs pull'");
+    else
+        model = read_json(bytes, size, error);
+    if (model)
+        model->source = model_intern_string(model, name);
+    else
+        error_prefix(error, name);
+    return model;
+}
+
+static bool merge(struct model *graph, const struct model *metadata)
+{
+    VEC_EACH (op, &graph->ops) {
+        if (!op->is_view && !model_find_op(metadata, 0, 0, model_text(graph, op->name)))
+            return false;
+    }
+    VEC_EACH (op, &graph->ops) {
+        const struct model_op *stated = model_find_op(metadata, 0, 0, model_text(graph, op->name));
+        op->workspace = stated ? stated->workspace : 0;
+    }
+    graph->workspace = metadata->workspace;
+    return true;
+}
+
+size_t import_merge_metadata(struct model **models, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        bool merged = false;
+        for (size_t other = 0; other < count && models[i]->format == MODEL_TVM_FUNCTIONS; other++) {
+            if (models[other] && models[other]->format == MODEL_TVM_GRAPH)
+                merged |= merge(models[other], models[i]);
+        }
+        if (merged) {
+            model_release(models[i]);
+            models[i] = NULL;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (models[i])
+            models[kept++] = models[i];
+    }
+    return kept;
+}

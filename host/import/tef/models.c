@@ -1,0 +1,54 @@
+#include "import/tef/models.h"
+
+#include "import/model/readers.h"
+#include "model/match.h"
+
+struct tef_model {
+    struct model *description;
+    uint64_t id;
+};
+
+void tef_models_read(struct tef_models *models, struct trace *trace, const struct tef_event *event)
+{
+    if (event->phase != 'M' || strcmp(trace_text(trace, event->name), "MODEL") != 0)
+        return;
+    const struct json_value *args = json_tree_root(&event->model);
+    struct error error = {"it is empty, or past the limits"};
+    struct model *description = args && models->waiting.count < TEF_MAX_MODELS
+                                    ? model_finish(read_tef_model(args), &error)
+                                    : NULL;
+    const struct trace_arg *id = tef_find_arg(trace, event, "id");
+    if (!description) {
+        trace_warn(trace, "a MODEL event was not used: %s", error.message);
+    } else if (VEC_PUSH(&models->waiting)) {
+        *VEC_LAST(&models->waiting) =
+            (struct tef_model){description, id ? (uint64_t)id->integer : 0};
+    } else {
+        model_release(description);
+        trace_no_memory(trace);
+    }
+}
+
+void tef_models_attach(const struct tef_models *models, struct trace *trace)
+{
+    VEC_EACH (waiting, &models->waiting) {
+        uint32_t model = map_get(&trace->models_by_id, waiting->id);
+        if (trace->models.count == 1)
+            model = 0;
+        if (model == NO_INDEX)
+            continue;
+        struct error reason;
+        if (model_fit(trace, model, waiting->description, &reason) != FIT_NONE)
+            model_attach(trace, model, waiting->description);
+        else
+            trace_warn(trace, "a MODEL event does not match its layers, and was not used: %s",
+                       reason.message);
+    }
+}
+
+void tef_models_free(struct tef_models *models)
+{
+    VEC_EACH (waiting, &models->waiting)
+        model_release(waiting->description);
+    VEC_FREE(&models->waiting);
+}

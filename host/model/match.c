@@ -1,0 +1,171 @@
+#include "model/match.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+#include "base/out.h"
+#include "trace/names.h"
+
+enum {
+    SHORTEST_CUT_NAME = 19 /* Zephelin keeps this much of an operator's name */
+};
+
+static bool is_same_operator(const char *traced, const char *described)
+{
+    size_t size = strlen(traced);
+    return !size || strcmp(traced, described) == 0 ||
+           (size >= SHORTEST_CUT_NAME && strncmp(traced, described, size) == 0);
+}
+
+static bool layer_fits(const struct trace *trace, const struct site_key *layer,
+                       const struct model *description, struct error *reason)
+{
+    const char *traced = trace_text(trace, layer->name);
+    const struct model_op *op = model_find_op(description, layer->subgraph, layer->index, traced);
+    if (op && is_same_operator(traced, model_text(description, op->name)))
+        return true;
+    return error_set(reason, "layer %u of subgraph %u is %s in the trace and %s in the model",
+                     (unsigned)layer->index, (unsigned)layer->subgraph,
+                     *traced ? traced : "unnamed",
+                     op ? model_text(description, op->name) : "missing");
+}
+
+static bool has_whole_inference(const struct trace *trace, uint32_t model)
+{
+    VEC_EACH (span, &trace->spans) {
+        const struct site_key *key = &trace->sites.items[span->site].key;
+        if (key->kind != SITE_LAYER || key->model != model || span->parent == NO_INDEX)
+            continue;
+        const struct trace_span *parent = &trace->spans.items[span->parent];
+        if (!parent->flags && trace->sites.items[parent->site].key.kind == SITE_INFERENCE)
+            return true;
+    }
+    return false;
+}
+
+/* A short model's layers can be the start of a longer one's. */
+static bool ends_alike(const struct trace *trace, uint32_t model, const struct model *description,
+                       uint32_t last_traced, struct error *reason)
+{
+    uint32_t last = 0;
+    VEC_EACH (op, &description->ops)
+        last = op->subgraph || op->is_view ? last : op->index;
+    return description->format == MODEL_TVM_FUNCTIONS || last_traced >= last ||
+           !has_whole_inference(trace, model) ||
+           error_set(reason, "the traced inferences end at layer %u and the model at layer %u",
+                     (unsigned)last_traced, (unsigned)last);
+}
+
+enum model_fit model_fit(const struct trace *trace, uint32_t model, const struct model *description,
+                         struct error *reason)
+{
+    uint32_t fingerprint = description->fingerprint ? trace->models.items[model].fingerprint : 0;
+    if (fingerprint && fingerprint != description->fingerprint) {
+        error_set(reason,
+                  "its operators or shapes differ (fingerprint %08x, and %08x in the trace)",
+                  (unsigned)description->fingerprint, (unsigned)fingerprint);
+        return FIT_NONE;
+    }
+    bool has_layers = false;
+    uint32_t last_traced = 0;
+    VEC_EACH (site, &trace->sites) {
+        if (site->key.kind != SITE_LAYER || site->key.model != model)
+            continue;
+        if (!layer_fits(trace, &site->key, description, reason))
+            return FIT_NONE;
+        has_layers = true;
+        last_traced = site->key.subgraph ? last_traced : MAX(last_traced, site->key.index);
+    }
+    if (fingerprint)
+        return FIT_SHOWN;
+    if (!has_layers)
+        return FIT_UNTESTED;
+    return ends_alike(trace, model, description, last_traced, reason) ? FIT_SHOWN : FIT_NONE;
+}
+
+/* The runtimes call a model that the application did not name by its fingerprint, with a number
+ * after it for a twin. Its file or symbol says more. */
+static void improve_name(struct trace *trace, struct trace_model *row)
+{
+    char placeholder[sizeof "model-00000000"];
+    size_t size =
+        (size_t)snprintf(placeholder, sizeof placeholder, "model-%08x", (unsigned)row->fingerprint);
+    const char *name = trace_text(trace, row->name);
+    const char *source = model_text(row->description, row->description->source);
+    const char *file = strrchr(source, '/') ? strrchr(source, '/') + 1 : source;
+    if (strncasecmp(name, placeholder, size) != 0 || strncmp(file, "0x", 2) == 0)
+        return;
+    struct out better = {0};
+    out_printf(&better, "%.*s%s", (int)strcspn(file, ". "), file, name + size);
+    text_id id = trace_intern_string(trace, out_string(&better));
+    VEC_EACH (other, &trace->models)
+        id = other->name == id ? 0 : id;
+    row->name = id ? id : row->name;
+    out_free(&better);
+}
+
+void model_attach(struct trace *trace, uint32_t model, struct model *description)
+{
+    struct trace_model *row = &trace->models.items[model];
+    model_hold(description);
+    model_release(row->description);
+    row->description = description;
+    row->free_description = model_release;
+    improve_name(trace, row);
+    trace->revision++;
+}
+
+/* With nothing to test, only a lone model can be the one that is meant. */
+static bool may_attach(const struct trace *trace, uint32_t model, const struct model *description,
+                       struct error *reason)
+{
+    enum model_fit fit = model_fit(trace, model, description, reason);
+    return fit == FIT_SHOWN ||
+           (fit == FIT_UNTESTED &&
+            (trace->models.count == 1 ||
+             error_set(reason, "the trace has neither its layers nor its fingerprint")));
+}
+
+static bool check_fits_some(const struct trace *trace, const struct model *description,
+                            struct error *error)
+{
+    struct out reasons = {0};
+    bool fits = false;
+    for (uint32_t model = 0; model < trace->models.count && !fits; model++) {
+        struct error reason = {""};
+        fits = may_attach(trace, model, description, &reason);
+        if (reasons.buffer.count > sizeof reason.message / 2)
+            continue;
+        out_text(&reasons, model ? "; nor is it " : "it is not ");
+        trace_model_name(trace, model, &reasons);
+        out_printf(&reasons, ", as %s", reason.message);
+    }
+    if (!fits)
+        error_set(error, "%s does not match the trace: %s; give the model that was running",
+                  model_text(description, description->source), out_string(&reasons));
+    out_free(&reasons);
+    return fits;
+}
+
+bool models_attach(struct trace *trace, struct model *const *descriptions, size_t count,
+                   struct error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!trace->models.count)
+            trace_warn(trace, "the trace has no inference, so %s was not used",
+                       model_text(descriptions[i], descriptions[i]->source));
+        else if (!check_fits_some(trace, descriptions[i], error))
+            return false;
+    }
+    for (uint32_t model = 0; model < trace->models.count; model++) {
+        struct model *least_used = NULL;
+        for (size_t i = 0; i < count; i++) {
+            if ((!least_used || descriptions[i]->holders < least_used->holders) &&
+                may_attach(trace, model, descriptions[i], &(struct error){""}))
+                least_used = descriptions[i];
+        }
+        if (least_used)
+            model_attach(trace, model, least_used);
+    }
+    return true;
+}

@@ -1,0 +1,26 @@
+/* Joins descriptions to a trace's models, and only where they fit. */
+#ifndef MODEL_MATCH_H
+#define MODEL_MATCH_H
+
+#include "model/model.h"
+#include "trace/trace.h"
+
+enum model_fit {
+    FIT_NONE,
+    FIT_UNTESTED, /* the trace has neither a fingerprint nor a layer of this model */
+    FIT_SHOWN,
+};
+
+/* With FIT_NONE, `reason` says what differs. */
+enum model_fit model_fit(const struct trace *trace, uint32_t model, const struct model *description,
+                         struct error *reason);
+
+/* The trace becomes one of the description's holders. */
+void model_attach(struct trace *trace, uint32_t model, struct model *description);
+
+/* Gives each of the trace's models the description that fits, in order where several do.
+ * Fails, with nothing attached, if one of them fits no model. */
+bool models_attach(struct trace *trace, struct model *const *descriptions, size_t count,
+                   struct error *error);
+
+#endif
