@@ -1,7 +1,8 @@
 import type { Answer, Params, QueryName, Status } from "../protocol";
 
 export interface Upload {
-  trace: File;
+  /** With none, the other files are added to the open trace. */
+  trace?: File;
   elf?: File;
   metadata?: File;
   models: File[];

@@ -24,7 +24,7 @@ export const httpBackend: Backend = {
     if (metadata) body.append("metadata", metadata);
     if (elf) body.append("elf", elf);
     for (const model of models) body.append("model", model);
-    body.append("trace", trace);
+    if (trace) body.append("trace", trace);
     return request("open", { method: "POST", body });
   },
 

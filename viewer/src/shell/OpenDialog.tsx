@@ -9,7 +9,7 @@ export const opening = signal<string | null>(null);
 export const isDraggingFiles = signal(false);
 
 async function open(upload: Upload): Promise<void> {
-  opening.value = upload.trace.name;
+  opening.value = (upload.trace ?? upload.elf ?? upload.models[0])?.name ?? "";
   try {
     await openTrace(upload);
   } finally {
@@ -19,15 +19,14 @@ async function open(upload: Upload): Promise<void> {
 
 /** Tells files that were dropped together apart by their names. */
 function sortOut(files: File[]): Upload {
-  const named = (pattern: RegExp) =>
-    files.filter((file) => files.length > 1 && pattern.test(file.name));
+  const named = (pattern: RegExp) => files.filter((file) => pattern.test(file.name));
   const [elf] = named(/\.(elf|axf|out|exe)$/i);
   const [metadata] = named(/^(ctf_)?metadata$|\.tsdl$/i);
   const models = named(/\.tflite$|(graph|metadata)\.json$/i);
   const traces = files.filter(
     (file) => file !== elf && file !== metadata && !models.includes(file),
   );
-  if (traces.length === 1) return { trace: traces[0], elf, metadata, models };
+  if (traces.length <= 1) return { trace: traces[0], elf, metadata, models };
   throw new Error(
     "Drop one trace, with its .elf, .tflite and metadata files if it has any. Or use Open.",
   );
@@ -57,7 +56,7 @@ export function acceptDrops(): void {
 }
 
 const FIELDS = [
-  ["trace", "Trace", "A capture, a CTF stream, TEF or a text trace"],
+  ["trace", "Trace", "Leave it empty to add the files below to the open trace"],
   ["elf", "ELF", "Optional: names, source lines and the memory map"],
   ["model", "Models", "Optional: .tflite files or TVM graphs"],
   ["metadata", "Metadata", "Optional: TSDL, for CTF that Anemo did not record"],
@@ -86,12 +85,7 @@ export function OpenDialog() {
         {FIELDS.map(([name, title, help]) => (
           <label>
             <b>{title}</b>
-            <input
-              type="file"
-              name={name}
-              required={name === "trace"}
-              multiple={name === "model"}
-            />
+            <input type="file" name={name} multiple={name === "model"} />
             <span class="muted">{help}</span>
           </label>
         ))}

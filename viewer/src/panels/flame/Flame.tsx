@@ -5,7 +5,7 @@ import { Bar, Choice, Spacer } from "../../ui/controls";
 import { MetricChoice, metric } from "../metric";
 import { spanRows } from "../timeline/rows";
 import { folded, Tracks } from "../timeline/Tracks";
-import { FlameGraph } from "./FlameGraph";
+import { FlameGraph, spanSource } from "./FlameGraph";
 import { Sandwich } from "./Sandwich";
 
 const mode = urlChoice("flame", ["heavy", "time", "sandwich"]);
@@ -49,7 +49,9 @@ export function Flame() {
           rows={spanRows(summary.value, threadFilter.value, folded.value ?? [])}
         />
       )}
-      {mode.value === "heavy" && <FlameGraph label="Left Heavy" params={params} selects />}
+      {mode.value === "heavy" && (
+        <FlameGraph label="Left Heavy" source={spanSource(params)} selects />
+      )}
       {mode.value === "sandwich" && <Sandwich metric={metric.value} />}
     </>
   );

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Frame, Params } from "../../protocol";
+import type { Flame, Frame, Params } from "../../protocol";
 import { jumpToWorst, selectSite } from "../../state/navigate";
 import { useQuery } from "../../state/query";
 import { palette } from "../../state/theme";
@@ -18,9 +18,29 @@ const AXIS_PX = 20;
 const MOST_ROWS = 400; // browsers limit a canvas's height
 const NARROWEST_NS = 10;
 
+/** Where a flame graph's frames come from, and what their widths measure. */
+export interface FlameSource {
+  /** The zoom is dropped when this changes. */
+  key: string;
+  useFlame(
+    screen: { width: number; left?: number; right?: number } | null,
+  ): Pick<Flame, "total" | "frames"> | undefined;
+  format(amount: number): string;
+  ticks: typeof timeTicks;
+  /** What a frame's `count` counts. */
+  noun: string;
+}
+
+export function spanSource(params: Omit<Params<"flame">, "width">): FlameSource {
+  const asked = { ...filter.value, ...params };
+  const useFlame: FlameSource["useFlame"] = (screen) =>
+    useQuery("flame", screen && { ...asked, ...screen });
+  return { key: JSON.stringify(asked), useFlame, format: duration, ticks: timeTicks, noun: "call" };
+}
+
 interface Props {
   label: string;
-  params: Omit<Params<"flame">, "width">;
+  source: FlameSource;
   /** The roots lie at the bottom. */
   growsUp?: boolean;
   /** A click selects a frame's site. */
@@ -42,14 +62,13 @@ function neighbour(frames: Frame[], from: Frame | undefined, key: string): Frame
   return level(0).find(({ offset }) => offset > from.offset);
 }
 
-export function FlameGraph({ label: title, params, growsUp, selects }: Props) {
+export function FlameGraph({ label: title, source, growsUp, selects }: Props) {
   const [scroller, width, room] = useSize();
   const [zoom, setZoom] = useState<Interval | null>(null);
   const [cursor, setCursor] = useState<Frame>();
-  const asked = { ...filter.value, ...params };
-  useLayoutEffect(() => setZoom(null), [JSON.stringify(asked)]);
+  useLayoutEffect(() => setZoom(null), [source.key]);
   const edges = zoom && { left: Math.floor(zoom.from), right: Math.ceil(zoom.to) };
-  const flame = useQuery("flame", width > 0 ? { ...asked, ...edges, width } : null);
+  const flame = source.useFlame(width > 0 ? { ...edges, width } : null);
 
   const frames = flame?.frames.filter(({ depth }) => depth < MOST_ROWS) ?? [];
   const all = { from: 0, to: flame?.total || 1 };
@@ -68,7 +87,7 @@ export function FlameGraph({ label: title, params, growsUp, selects }: Props) {
   );
 
   function drawAxis(pen: Pen) {
-    for (const tick of timeTicks(window, width)) {
+    for (const tick of source.ticks(window, width)) {
       const left = snap(x(tick.at));
       pen.fillStyle = grid;
       pen.fillRect(left, 0, 1, height);
@@ -81,7 +100,7 @@ export function FlameGraph({ label: title, params, growsUp, selects }: Props) {
   function draw(pen: Pen) {
     pen.fillStyle = muted;
     if (frames.length) drawAxis(pen);
-    else if (flame) pen.fillText("No whole span lies in this range and these threads.", 10, 16);
+    else if (flame) pen.fillText("Nothing lies wholly in this range and these threads.", 10, 16);
     const sides = (frame: Frame) =>
       [frame.offset, frame.offset + frame.total].map((at) => snap(clamp(x(at), 0, width)));
     for (const frame of frames) {
@@ -89,7 +108,7 @@ export function FlameGraph({ label: title, params, growsUp, selects }: Props) {
       pen.fillStyle = frame.site === null ? neutral : siteColor(frame.site);
       pen.fillRect(left, topOf(frame), Math.max(right - left - 1, 0.5), ROW_PX - 1);
       pen.fillStyle = ink;
-      label(pen, nameOf(frame), left, right, topOf(frame) + ROW_PX / 2, duration(frame.total));
+      label(pen, nameOf(frame), left, right, topOf(frame) + ROW_PX / 2, source.format(frame.total));
     }
     for (const frame of frames) {
       const [left, right] = sides(frame);
@@ -131,10 +150,10 @@ export function FlameGraph({ label: title, params, growsUp, selects }: Props) {
         event,
         frame && [
           nameOf(frame),
-          `total ${duration(frame.total)} (${percent(frame.total / all.to)})`,
+          `total ${source.format(frame.total)} (${percent(frame.total / all.to)})`,
           ...(frame.site === null
             ? []
-            : [`self ${duration(frame.self)}`, plural(frame.count, "call")]),
+            : [`self ${source.format(frame.self)}`, plural(frame.count, source.noun)]),
         ],
       );
     },

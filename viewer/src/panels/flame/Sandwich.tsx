@@ -7,7 +7,7 @@ import { siteColor } from "../../ui/colors";
 import { Empty } from "../../ui/controls";
 import { count, duration } from "../../ui/format";
 import { Table } from "../../ui/Table";
-import { FlameGraph } from "./FlameGraph";
+import { FlameGraph, spanSource } from "./FlameGraph";
 
 type Row = Totals["spans"][number];
 
@@ -42,9 +42,13 @@ export function Sandwich({ metric }: { metric: Metric }) {
       </div>
       <div class="stack">
         <h2>Callers</h2>
-        <FlameGraph label="Callers" params={{ site, metric, direction: "up" }} growsUp />
+        <FlameGraph
+          label="Callers"
+          source={spanSource({ site, metric, direction: "up" })}
+          growsUp
+        />
         <h2>Callees</h2>
-        <FlameGraph label="Callees" params={{ site, metric, direction: "down" }} />
+        <FlameGraph label="Callees" source={spanSource({ site, metric, direction: "down" })} />
       </div>
     </div>
   );

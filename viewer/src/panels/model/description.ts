@@ -67,8 +67,7 @@ export interface Model extends SpanFigures {
 
 export function useModels(isWanted = true): Model[] | undefined {
   const asks = isWanted && summary.value.models.length > 0;
-  const report = useQuery("report", asks ? { ...filter.value, sections: ["models"] } : null);
-  return report?.models as Model[] | undefined;
+  return useQuery("models", asks ? filter.value : null)?.models as Model[] | undefined;
 }
 
 export const layerNumber = ({ subgraph, index }: Layer) =>

@@ -105,12 +105,16 @@ function paintSpans(pen: Pen, scene: Scene, row: Row): void {
   const each = (paint: (box: Box, lane: Lane) => void) => {
     for (const lane of lanes) for (const box of boxesOf(scene, row, lane)) paint(box, lane);
   };
-  each((box, lane) => {
+  const fill = (box: Box, lane: Lane) => {
     pen.globalAlpha = mergedOpacity(box) * emphasis(scene, box[2]);
     pen.fillStyle = incomplete.has(box[3]) ? palette.peek().neutral : siteColor(box[2]);
     fillBox(pen, scene, box, lane.top, lane.height - 1);
-  });
+  };
+  // A sliver is drawn wider than it is, so hatching would fall on it by mistake.
+  const isWide = ([start, end, , , count]: Box) => count === 1 && scene.x(end) - scene.x(start) > 3;
+  each((box, lane) => isWide(box) && fill(box, lane));
   paintAbsences(pen, scene, row, lanes);
+  each((box, lane) => isWide(box) || fill(box, lane));
   pen.globalAlpha = 1;
   each((box, lane) => {
     pen.fillStyle = emphasis(scene, box[2]) < 1 ? palette.peek().muted : palette.peek().ink;
@@ -140,11 +144,10 @@ function paintMarks(pen: Pen, scene: Scene, boxes: Box[], lane: Lane): void {
 function paintCounter(pen: Pen, scene: Scene, row: Row, lane: Lane): void {
   const points = pointsOf(scene, row);
   if (!points?.time.length) return;
-  const { min, max, kind } = summary.peek().series[row.id];
-  const least = kind === "temperature" ? (min ?? 0) : Math.min(0, min ?? 0);
-  const extent = (kind === "cpu_load" ? 100 : (max ?? 0)) - least || 1;
+  const { min, max } = summary.peek().series[row.id];
+  const [least, extent] = [min ?? 0, (max ?? 0) - (min ?? 0) || 1];
   const y = (value: number) =>
-    lane.top + 1 + (lane.height - 2) * clamp(1 - (value - least) / extent, 0, 1);
+    lane.top + 1 + (lane.height - 5) * clamp(1 - (value - least) / extent, 0, 1);
   const x = (time: number) => clamp(scene.x(time), -4, scene.width + 4);
   pen.beginPath();
   points.time.forEach((time, index) => {
