@@ -47,7 +47,8 @@ if(CONFIG_ANEMO_TRANSPORT_USB)
       "overlay and label it zephyr_udc0. Otherwise leave out -S anemo-usb, which puts the trace "
       "on a UART, or take -S anemo-rtt or -S anemo-ram.")
   endif()
-  if(CONFIG_USB_DEVICE_STACK)
+  # CodeFusion Studio switches both stacks on, and uses only the current one.
+  if(CONFIG_USB_DEVICE_STACK AND NOT CONFIG_ZPL)
     anemo_refuse("the USB transport needs Zephyr's current USB device stack, and this build has "
       "the legacy one. Set CONFIG_USB_DEVICE_STACK=n, or take another transport.")
   endif()

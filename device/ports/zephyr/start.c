@@ -82,7 +82,7 @@ ANEMO_LOCAL size_t write_within_limit(const void *bytes, size_t size)
     int64_t now_us = (int64_t)k_ticks_to_us_floor64(k_uptime_ticks());
     if (now_us < free_from_us && !anemo_in_fatal_error)
         return 0;
-    size_t taken = anemo_transport.write(bytes, size);
+    size_t taken = ANEMO_LINK_WRITE(bytes, size);
     if (taken) {
         free_from_us = MAX(free_from_us, now_us - 2 * CONFIG_ANEMO_THREAD_PERIOD_MS * 1000);
         free_from_us += (int64_t)taken * USEC_PER_SEC / CONFIG_ANEMO_LINK_LIMIT;
@@ -90,7 +90,7 @@ ANEMO_LOCAL size_t write_within_limit(const void *bytes, size_t size)
     return taken;
 }
 #else
-#define write_within_limit anemo_transport.write
+#define write_within_limit ANEMO_LINK_WRITE
 #endif
 
 bool anemo_execute_on_zephyr(uint32_t command, uint32_t key, uint32_t value)

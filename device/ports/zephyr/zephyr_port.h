@@ -63,12 +63,24 @@ struct anemo_transport {
 
 extern const struct anemo_transport anemo_transport;
 
+/* compat/link.c */
+ANEMO_UNTRACED size_t zpl_write_after_tag(const void *bytes, size_t size);
+ANEMO_UNTRACED void zpl_hear(uint8_t byte);
+
+#if defined(CONFIG_ZPL) && !defined(CONFIG_ANEMO_TRANSPORT_RAM)
+#define ANEMO_LINK_WRITE zpl_write_after_tag
+#else
+#define ANEMO_LINK_WRITE anemo_transport.write
+#endif
+
 /* Gives a byte from the host to the recorder. Returns whether it was part of a command. */
 ANEMO_INLINE_ bool anemo_take_from_host(uint8_t byte)
 {
     bool taken = ANEMO_COMMANDS && anemo_receive(byte);
     if (taken)
         anemo_wake();
+    else if (IS_ENABLED(CONFIG_ZPL))
+        zpl_hear(byte);
     return taken;
 }
 

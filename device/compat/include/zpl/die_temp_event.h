@@ -1,0 +1,17 @@
+/* A sample of die temperature, between the periodic ones. */
+#ifndef ANEMO_ZPL_DIE_TEMP_EVENT_H
+#define ANEMO_ZPL_DIE_TEMP_EVENT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+void zpl_emit_die_temp_event(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
