@@ -67,7 +67,7 @@ class Command:
             if usage.endswith(flags[-1]):
                 parser.add_argument(*flags, dest=usage, action="store_const", const="", help=reason)
             else:
-                values = "+" if usage.endswith("...") else 1
+                values: str | int = "+" if usage.endswith("...") else 1
                 parser.add_argument(*flags, dest=usage, nargs=values, metavar="X", help=reason)
 
     def plan(self, given: Namespace, workspace: Workspace) -> Run:
@@ -91,11 +91,12 @@ class Anemo(Command):
     def declare_own(self, parser: ArgumentParser) -> None:
         parser.add_argument("-d", "--build-dir", type=Path, help="in place of west's default")
         parser.add_argument("--gdb-port", type=int, default=GDB_PORT, help="of the source `gdb`")
+        parser.add_argument("--version", action="store_true", help="show the program's")
         parser.add_argument("words", nargs=REMAINDER, metavar="COMMAND ...", help="as for anemo")
 
     def translate(self, given: Namespace, workspace: Workspace) -> Run:
         if not given.words:
-            return Run(["--help"])
+            return Run(["--version" if given.version else "--help"])
         subcommand, *rest = given.words
         end = rest.index("--") if "--" in rest else len(rest)
         own, program = rest[:end], rest[end:]
