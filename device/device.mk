@@ -15,7 +15,7 @@ m3.tools := arm-none-eabi-
 m3.port := cortex-m
 m3.flags := -mcpu=cortex-m3 -mthumb -Os
 m3.board := examples/board/core.c examples/board/mps2.c
-m3.link := -Iexamples/board -nostartfiles -Texamples/board/board.ld
+m3.link := -Iexamples/board -Iexamples/demo -nostartfiles -Texamples/board/board.ld
 
 posix.port := posix
 posix.flags := -O2 -pthread
@@ -42,7 +42,10 @@ endef
 TIMER_CLOCK := '-DANEMO_CLOCK=~ANEMO_REGISTER(0x40000004)'
 IDENTITY := -DANEMO_CODE_START=code_start -DANEMO_CODE_END=code_end
 INSTRUMENT := -finstrument-functions -finstrument-functions-exclude-file-list=examples/board
-DEMO := examples/demo/main.c examples/demo/network.c
+DEMO := examples/demo/main.c examples/demo/network.c $(FIRMWARE)/gesture.c
+
+$(FIRMWARE)/gesture.c: $(wildcard examples/demo/*.py)
+	@mkdir -p $(@D) && $(PYTHON) -B examples/demo/make_model.py $(@:.c=.tflite) $@
 
 $(eval $(call recorder,default,m3,$(TIMER_CLOCK)))
 $(eval $(call recorder,commands,m3,$(TIMER_CLOCK) $(IDENTITY) -DANEMO_COMMANDS=1))
@@ -83,7 +86,7 @@ TIDY_M3 := $(TIDY_FLAGS) --target=thumbv7m-none-eabi -ffreestanding -Idevice/por
 tidy-device:
 	$(TIDY) device/core/*.c device/ports/cortex-m/*.c -- $(TIDY_M3) -DANEMO_COMMANDS=1 \
 	  -DANEMO_TEXT=1 -DANEMO_CLOCK_SYSTICK
-	$(TIDY) examples/board/*.c $(DEMO) bench/device/*.c tests/firmware/*.c -- $(TIDY_M3) \
+	$(TIDY) examples/board/*.c examples/demo/*.c bench/device/*.c tests/firmware/*.c -- $(TIDY_M3) \
 	  -DBENCH_PAIRS=1
 	$(TIDY) device/ports/posix/*.c examples/posix/*.c tests/firmware/posix/*.c -- $(TIDY_FLAGS) \
 	  -Idevice/ports/posix

@@ -1,8 +1,8 @@
-/* Tensors are square, in height-width-channel order, with a zero point of 0. Weights are in
- * TensorFlow Lite's order, and there are no biases. */
 #include "network.h"
 
 #include <anemo/anemo.h>
+
+#include "network_model.h"
 
 /* The index of a layer that does a fifth of its work twice, to show a regression. */
 #ifndef DEMO_SLOW_LAYER
@@ -12,37 +12,9 @@
 /* Volatile, so that the other layers compile to the same code either way. */
 static volatile const int slow_layer = DEMO_SLOW_LAYER;
 
-enum op {
-    CONV_2D,
-    DEPTHWISE_CONV_2D,
-    MAX_POOL_2D,
-    AVERAGE_POOL_2D,
-    FULLY_CONNECTED
-};
-
-struct shape {
-    int side, channels;
-};
-
-/* Convolutions have stride 1, SAME padding and a ReLU. A pool's stride is its kernel. */
-static const struct layer {
-    enum op op;
-    struct shape input, output;
-    int kernel;
-    int shift; /* the sum is divided by 2 to this power */
-} layers[] = {
-    {CONV_2D, {NETWORK_SIDE, 1}, {16, 8}, 3, 7},
-    {MAX_POOL_2D, {16, 8}, {8, 8}, 2, 0},
-    {DEPTHWISE_CONV_2D, {8, 8}, {8, 8}, 3, 7},
-    {CONV_2D, {8, 8}, {8, 16}, 1, 7},
-    {AVERAGE_POOL_2D, {8, 16}, {4, 16}, 2, 2},
-    {FULLY_CONNECTED, {4, 16}, {1, NETWORK_CLASSES}, 4, 10},
-};
-
+/* A round guess, as arenas tend to be. */
 enum {
-    LAYERS = sizeof layers / sizeof *layers,
-    LARGEST_TENSOR = 16 * 16 * 8,
-    WEIGHTS = 8 * 3 * 3 + 3 * 3 * 8 + 16 * 8 + NETWORK_CLASSES * 4 * 4 * 16
+    ARENA_BYTES = 4096
 };
 
 static ANEMO_MODEL_DEFINE(model, "gesture");
@@ -55,30 +27,26 @@ static ANEMO_OPERATOR_DEFINE(fully_connected, "FULLY_CONNECTED");
 static struct anemo_name *const operators[] = {&conv_2d, &depthwise_conv_2d, &max_pool_2d,
                                                &average_pool_2d, &fully_connected};
 
-static int8_t weights[WEIGHTS]; /* layer after layer */
-static int8_t tensors[2][LARGEST_TENSOR];
-
-void network_start(void)
-{
-    uint32_t state = 1;
-    for (int i = 0; i < WEIGHTS; i++) {
-        state = state * 1664525U + 1013904223U;
-        weights[i] = (int8_t)((int)(state >> 24) % 255 - 127);
-    }
-    model.facts.arena_size = sizeof tensors;
-}
+/* Layers write to its two ends in turn, so it must hold one's input and output at once. */
+static int8_t arena[ARENA_BYTES];
 
 static int size_of(struct shape shape)
 {
     return shape.side * shape.side * shape.channels;
 }
 
-static int weight_count(const struct layer *layer)
+void network_start(void)
 {
-    if (layer->op == MAX_POOL_2D || layer->op == AVERAGE_POOL_2D)
-        return 0;
-    int depth = layer->op == DEPTHWISE_CONV_2D ? 1 : layer->input.channels;
-    return layer->output.channels * layer->kernel * layer->kernel * depth;
+    int needed = 0;
+    for (int index = 0; index < network_layer_count; index++) {
+        const struct layer *layer = &network_layers[index];
+        int live = (index ? size_of(layer->input) : 0) + size_of(layer->output);
+        needed = live > needed ? live : needed;
+    }
+    model.facts.address = (uintptr_t)gesture_tflite;
+    model.facts.fingerprint = network_fingerprint;
+    model.facts.arena_size = sizeof arena;
+    model.facts.arena_scratch = model.facts.arena_minimum = (uint32_t)needed;
 }
 
 static int32_t dot(const int8_t *a, const int8_t *b, int count)
@@ -142,20 +110,18 @@ static int8_t compute(const struct layer *layer, const int8_t *input, const int8
 
 int network_classify(const int8_t input[NETWORK_INPUTS])
 {
-    const int8_t *filters = weights;
     anemo_inference_begin(&model);
-    for (int index = 0; index < LAYERS; index++) {
-        const struct layer *layer = &layers[index];
-        int8_t *output = tensors[index % 2];
+    for (int index = 0; index < network_layer_count; index++) {
+        const struct layer *layer = &network_layers[index];
         int outputs = size_of(layer->output);
+        int8_t *output = index % 2 ? &arena[ARENA_BYTES - outputs] : arena;
         int repeated = index == slow_layer ? (outputs + 2) / 5 : 0;
         anemo_layer_begin(&model, 0, (uint16_t)index, operators[layer->op]);
         for (int step = 0; step < outputs + repeated; step++) {
             int at = step < outputs ? step : (step - outputs) * 5;
-            output[at] = compute(layer, input, filters, at);
+            output[at] = compute(layer, input, layer->weights, at);
         }
         anemo_layer_end();
-        filters += weight_count(layer);
         input = output;
     }
     anemo_inference_end(&model);

@@ -136,9 +136,12 @@ static bool check_fits_some(const struct trace *trace, const struct model *descr
         fits = may_attach(trace, model, description, &reason);
         if (reasons.buffer.count > sizeof reason.message / 2)
             continue;
-        out_text(&reasons, model ? "; nor is it " : "it is not ");
-        trace_model_name(trace, model, &reasons);
-        out_printf(&reasons, ", as %s", reason.message);
+        if (trace->models.count > 1) {
+            out_text(&reasons, model ? "; for " : "for ");
+            trace_model_name(trace, model, &reasons);
+            out_text(&reasons, ", ");
+        }
+        out_text(&reasons, reason.message);
     }
     if (!fits)
         error_set(error, "%s does not match the trace: %s; give the model that was running",
