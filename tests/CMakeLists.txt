@@ -9,3 +9,6 @@ endforeach()
 
 add_executable(stream_dump stream/stream_dump.c)
 target_link_libraries(stream_dump PRIVATE anemo_host)
+
+add_executable(model_damage model/model_damage.c)
+target_link_libraries(model_damage PRIVATE anemo_host)

@@ -25,6 +25,7 @@ RECORDS = {
     "inference_end": (49, "H"),
     "layer_begin": (50, "BBBB"),
     "layer_end": (53, ""),
+    "model": (54, "QIIIIIHB"),
     "memory": (56, "IIIIIB"),
     "cpu_load": (57, "HB"),
     "temperature": (58, "iB"),

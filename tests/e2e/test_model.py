@@ -1,0 +1,149 @@
+"""A model's file, with no trace."""
+
+import json
+import subprocess
+import zlib
+
+import pytest
+from sample_models import CONV, DENSE, mixed, tvm_graph, tvm_metadata, unusual
+from support import BUILD, anemo
+from tflite_writer import fingerprint, tflite
+
+
+def describe(*paths):
+    return json.loads(anemo("model", *paths, "--json").stdout)
+
+
+def saved(folder, content, name="model"):
+    path = folder / name
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+def column(model, key):
+    return [layer[key] for layer in model["layers"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "layers", "macs"),
+    [
+        ("kws_ref_model.tflite", 13, 2_656_768),
+        ("pretrainedResnet_quant.tflite", 16, 12_501_632),
+        ("ad01_int8.tflite", 10, 264_192),
+        ("person_detect.tflite", 31, 7_157_888),
+        ("magic-wand.tflite", 8, 62_016),
+        ("magic-wand-graph.json", 7, 62_016),
+        ("sine.tflite", 3, 288),
+        # 28 steps, 4 gates and 20 cells, each fed 28 inputs and 20 outputs.
+        ("trained_lstm_int8.tflite", 4, 5_600 + 28 * 4 * 20 * (28 + 20)),
+        ("audio_preprocessor_int8.tflite", 22, None),
+        ("person_detect_vela.tflite", 1, None),
+    ],
+)
+def test_real_models(data, name, layers, macs):
+    model = describe(data / "models" / name)
+    assert (len(model["layers"]), model["macs"]) == (layers, macs)
+    for layer in model["layers"]:
+        assert (layer["macs"] is None) == layer["op"].startswith(("Signal", "ethos"))
+
+
+@pytest.mark.parametrize("weights_after", [False, True])
+def test_work_lifetimes_and_findings(tmp_path, weights_after):
+    model = describe(saved(tmp_path, tflite(mixed(), weights_after)))
+    assert model["fingerprint"] == fingerprint(mixed())
+    assert column(model, "macs") == [64, 0, 0, 0, 64, 0]
+    assert column(model, "weight_bytes") == [64, 0, 0, 0, 64, 0]
+    assert (model["macs"], model["parameters"], model["weight_bytes"]) == (128, 64, 64)
+    assert column(model, "live_bytes") == [16, 48, 72, 48, 24, 24]
+    assert model["peak"] == {"bytes": 72, "layer": 2, "tensors": [0, 3, 4]}
+    assert [(edge["from"], edge["to"]) for edge in model["edges"]] == [(n, n + 1) for n in range(5)]
+    assert model["layers"][0]["inputs"] == [0, 1, None]
+    assert model["layers"][0]["options"] == {"fused_activation_function": "RELU6"}
+    assert model["tensors"][0]["quantization"]["scales"] == [0.25]
+    assert model["operators"][0]["macs"] == 128
+    findings = {finding["kind"]: finding["layers"] for finding in model["findings"]}
+    assert findings == {"float_layer": [2], "quantize_pair": [1, 3]}
+
+
+def test_subgraphs_and_unknown_operators(tmp_path):
+    path = saved(tmp_path, tflite(unusual()))
+    model = describe(path)
+    assert model["fingerprint"] == fingerprint(unusual())
+    assert column(model, "subgraph") == [0, 0, 0, 1, 1]
+    assert column(model, "op")[3:] == ["my\x1b[2Jop", "BUILTIN_999"]
+    assert column(model, "macs") == [0, 32 * 3 * 2 * 2, 2 * 3 * 7 * 5, None, None]
+    assert (model["macs"], model["known_macs"], model["variable_bytes"]) == (None, 594, 12)
+    assert model["layers"][0]["options"] == {"init_subgraph_index": 1}
+    assert model["layers"][3]["inputs"] == [8]
+    text = anemo("model", path).stdout
+    assert "594 MACs and unknown MACs in 2 layers" in text
+    assert "\x1b" not in text
+
+
+def test_tvm(tmp_path):
+    graph = saved(tmp_path, b"\xef\xbb\xbf" + json.dumps(tvm_graph()).encode() + b"\r\n")
+    metadata = saved(tmp_path, tvm_metadata(), "metadata.json")
+    model = describe(metadata, graph)
+    assert model["fingerprint"] == zlib.crc32(f"{CONV}\0{DENSE}\0".encode())
+    assert column(model, "index") == [2, 5]
+    assert column(model, "type") == ["nn_conv2d", "nn_dense"]
+    assert column(model, "macs") == [36 * 2 * 3 * 3, 360]
+    assert column(model, "live_bytes") == [200 + 144, 144 + 40]
+    assert column(model, "workspace_bytes") == [200, 40]
+    assert model["edges"] == [{"from": 0, "to": 1, "tensor": 3}]
+    alone = describe(metadata)
+    assert (alone["macs"], alone["workspace_bytes"], alone["weight_bytes"]) == (None, 344, 1728)
+
+
+def edited(change):
+    graphs = mixed()
+    change(graphs[0])
+    return tflite(graphs)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "it is empty"),
+        (b"\x89HDF\r\n", "it is not a model"),
+        (b'{"a": 1}', "it is not a model"),
+        (b'{"nodes": [{"op"', "cut short"),
+        ("{}".encode("utf-16"), "UTF-16"),
+        (tflite(mixed())[:900], "cut short or damaged"),
+        (tflite(mixed(), weights_after=True)[:-1], "cut short or damaged"),
+        (edited(lambda graph: graph.operators[1].inputs.append(9)), "uses tensor 9"),
+        (edited(lambda graph: graph.tensors[0].shape.extend([1] * 15)), "16 dimensions"),
+        (edited(lambda graph: graph.tensors[0].shape.extend([2**30] * 3)), "2^36 elements"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_named_with_the_cause(tmp_path, content, cause):
+    path = saved(tmp_path, content)
+    message = anemo("model", path, status=2).stderr
+    assert str(path) in message
+    assert cause in message
+
+
+def check_damage(path, rounds):
+    program = BUILD / "tests" / "model_damage"
+    result = subprocess.run([program, path, str(rounds)], capture_output=True, timeout=100)
+    assert result.returncode == 0, result.stderr
+    rows = [line.split(b"\t") for line in result.stdout.splitlines() if line.count(b"\t") == 2]
+    cut = [outcome for kind, _, outcome in rows if kind == b"cut"]
+    assert len(cut) == rounds
+    assert all(outcome.startswith(b"copy: ") for outcome in cut)
+    assert any(kind == b"corrupted" and outcome != b"read" for kind, _, outcome in rows)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [tflite(mixed()), tflite(unusual(), weights_after=True), tvm_graph(), tvm_metadata()],
+    ids=["mixed", "unusual", "graph", "metadata"],
+)
+def test_damaged_models(tmp_path, content):
+    check_damage(saved(tmp_path, content), 1500)
+
+
+@pytest.mark.parametrize("name", ["sine", "trained_lstm_int8", "audio_preprocessor_int8"])
+def test_damaged_real_models(data, name):
+    check_damage(data / "models" / f"{name}.tflite", 200)

@@ -1,0 +1,149 @@
+"""Models joined to traces."""
+
+import json
+
+import pytest
+from firmware import elf, record
+from sample_models import CONV, DENSE, mixed, tvm_graph, tvm_metadata, unusual
+from support import anemo, report
+from tflite_writer import Builtin, fingerprint, tflite
+from timeline import PREEMPTED, US, Timeline
+
+MIXED = [(index, Builtin(op.code).name) for index, op in enumerate(mixed()[0].operators)]
+
+
+def traced(folder, layers, stated_fingerprint=0, name="net"):
+    """Two inferences. Layer 4 takes 500 us and the others 100. The second loses 300 us to a thread
+    and 50 to an interrupt."""
+    line = Timeline(thread=1)
+    line.name("model", 1, name)
+    line.name("thread", 2, "radio")
+    line.name("interrupt", 7, "dma")
+    line.at(0, "model", 0, stated_fingerprint, 8192, 100, 900, 1200, 1, 1)
+    for index, op in layers:
+        line.name("operator", index + 1, op)
+    line.at(0, "thread_switch", 1, PREEMPTED)
+    for is_delayed in (False, True):
+        line.at(line.time + 10, "inference_begin", 1)
+        for index, _ in layers:
+            line.at(line.time, "layer_begin", 1, 0, index, index + 1)
+            if is_delayed and index == 2:
+                line.at(line.time, "thread_switch", 2, PREEMPTED)
+                line.span(line.time + 100, line.time + 150, "interrupt", 7)
+                line.at(line.time + 200, "thread_switch", 1, PREEMPTED)
+            line.at(line.time + (500 if index == 4 else 100), "layer_end")
+        line.at(line.time, "inference_end", 1)
+    return line.save(folder)
+
+
+def saved(folder, graphs, name="net.tflite"):
+    (folder / name).write_bytes(tflite(graphs))
+    return folder / name
+
+
+def test_times_delays_and_findings(tmp_path):
+    trace = traced(tmp_path, MIXED, fingerprint(mixed()))
+    (model,) = report(trace, "--model", saved(tmp_path, mixed()))["models"]
+    assert [layer["share"] for layer in model["layers"]] == [0.1, 0.1, 0.1, 0.1, 0.5, 0.1]
+    assert model["layers"][4]["ns_per_mac"] == 500 * US / 64
+    total = model["operators"][0]
+    assert (total["type"], total["count"], total["self_ns"]) == ("FULLY_CONNECTED", 4, 1200 * US)
+    latency = model["latency"]
+    assert (latency["p50_ns"], latency["p90_ns"]) == (1000 * US, 1350 * US)
+    assert latency["histogram"] == [1] + [0] * 22 + [1]
+    delays = [(row["kind"], row["name"], row["ns"]) for row in model["worst"]["delays"]]
+    assert delays == [("thread", "radio", 300 * US), ("interrupt", "dma", 50 * US)]
+    findings = {finding["kind"]: finding for finding in model["findings"]}
+    assert findings["slow_layer"]["layers"] == [4]
+    assert "5.0 times" in findings["slow_layer"]["evidence"]
+    assert "8,192 bytes, and 1,200" in findings["large_arena"]["evidence"]
+    assert "radio" in findings["preemption"]["evidence"]
+
+
+def test_with_no_model_macs_are_unknown(tmp_path):
+    (model,) = report(traced(tmp_path, MIXED))["models"]
+    assert {layer["macs"] for layer in model["layers"]} == {model["macs"]} == {None}
+
+
+def test_a_file_names_a_model_that_the_application_did_not(tmp_path):
+    stated = fingerprint(mixed())
+    trace = traced(tmp_path, MIXED, stated, f"model-{stated:08x}")
+    (model,) = report(trace, "--model", saved(tmp_path, mixed(), "kws.tflite"))["models"]
+    assert model["name"] == "kws"
+
+
+@pytest.mark.parametrize(
+    ("layers", "stated", "graphs", "reason"),
+    [
+        (MIXED, fingerprint(mixed()), mixed(width=16), "operators or shapes differ"),
+        (MIXED, 0, unusual(), "is FULLY_CONNECTED in the trace and CALL_ONCE in the model"),
+        ([*MIXED, (6, "ADD")], 0, mixed(), "ADD in the trace and missing in the model"),
+        (MIXED[:3], 0, mixed(), "end at layer 2 and the model at layer 5"),
+    ],
+)
+def test_another_model_is_refused(tmp_path, layers, stated, graphs, reason):
+    trace = traced(tmp_path, layers, stated)
+    assert reason in anemo("report", trace, "--model", saved(tmp_path, graphs), status=2).stderr
+
+
+def through_tef(folder, trace, *options):
+    anemo("convert", trace, "-o", folder / "trace.tef", *options)
+    assert report(folder / "trace.tef")["models"] == report(trace, *options)["models"]
+    events = json.loads((folder / "trace.tef").read_text())
+    (event,) = (event for event in events if event["name"] == "MODEL")
+    return event["args"]
+
+
+def test_tef_carries_the_model(tmp_path):
+    args = through_tef(tmp_path, traced(tmp_path, MIXED), "--model", saved(tmp_path, mixed()))
+    assert [(op["index"], op["op_name"]) for op in args["ops"]] == MIXED
+    assert [tensor["size"] for tensor in args["tensors"]][:4] == [8, 64, 8, 32]
+
+
+@pytest.mark.parametrize(
+    ("make", "layers", "key", "values"),
+    [
+        (tvm_graph, [(2, CONV), (3, "__nop"), (5, DENSE)], "macs", [648, 0, 360]),
+        (tvm_metadata, [(0, CONV), (1, DENSE)], "workspace_bytes", [200, 40]),
+    ],
+)
+def test_tvm(tmp_path, make, layers, key, values):
+    trace, path = traced(tmp_path, layers), tmp_path / "model.json"
+    path.write_text(json.dumps(make()))
+    (model,) = report(trace, "--model", path)["models"]
+    assert [layer[key] for layer in model["layers"]] == values
+    assert any(row["kind"] == "busy_nop" for row in model["findings"]) == (make is tvm_graph)
+    through_tef(tmp_path, trace, "--model", path)
+
+
+def test_the_demo_s_model_is_found_in_its_elf(tmp_path):
+    (model,) = report(record("demo", tmp_path), "--elf", elf("demo"))["models"]
+    assert model["source"] == "gesture_tflite in the ELF"
+    macs = [16 * 16 * 8 * 9, 0, 8 * 8 * 8 * 9, 8 * 8 * 16 * 8, 0, 4 * 256]
+    assert [layer["macs"] for layer in model["layers"]] == macs
+    first = model["layers"][0]
+    assert first["cycles_per_mac"] == pytest.approx(first["cpu_ns"] / 12 / 40 / macs[0])
+    assert model["peak"]["bytes"] == model["arena"]["minimum_bytes"] == 2048 + 512
+    assert [finding["kind"] for finding in model["findings"]] == ["large_arena"]
+
+
+@pytest.mark.parametrize(
+    ("trace", "file", "rows"),
+    [
+        ("zephelin-tflm-ctf", "magic-wand.tflite", 8),
+        ("zephelin-tvm-ctf", "magic-wand-graph.json", 7),
+    ],
+)
+def test_zephelin_s_traces(data, tmp_path, trace, file, rows):
+    arguments = (data / "traces" / trace, "--model", data / "models" / file)
+    (model,) = report(*arguments)["models"]
+    assert len(model["layers"]) == rows
+    assert sum(layer["macs"] for layer in model["layers"]) == 62_016
+    assert all(layer["count"] and layer["live_bytes"] for layer in model["layers"])
+    through_tef(tmp_path, *arguments)
+
+
+@pytest.mark.parametrize("name", ["advanced.json", "tef_tvm_profiler.json"])
+def test_zephelin_s_model_events(data, name):
+    (model,) = report(data / "tef" / name)["models"]
+    assert (model["macs"], model["parameters"], model["peak"]["bytes"]) == (62_016, 4_300, 13_824)
