@@ -49,7 +49,7 @@ DEMO_THREAD(demo_careless, 8)
 
 K_HEAP_DEFINE(demo_heap, 4096);
 
-static __noinline void fill_stack(void)
+static __attribute__((noinline)) void fill_stack(void)
 {
     const struct k_thread *self = k_current_get();
     volatile char here = 0;

@@ -66,8 +66,9 @@ ANEMO_INLINE_ uint32_t anemo_port_cpu(void)
 /* The other CPUs start later, with their idle threads. */
 ANEMO_INLINE_ uint32_t anemo_port_thread(size_t cpu)
 {
-    const struct _cpu *state = &_kernel.cpus[cpu];
-    return (uint32_t)(uintptr_t)(cpu == anemo_port_cpu() ? state->current : state->idle_thread);
+    extern struct k_thread z_idle_threads[CONFIG_MP_MAX_NUM_CPUS];
+    return (uint32_t)(uintptr_t)(cpu == anemo_port_cpu() ? _kernel.cpus[cpu].current
+                                                         : &z_idle_threads[cpu]);
 }
 
 #ifdef CONFIG_ANEMO_CLOCK_TIMING
