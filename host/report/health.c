@@ -202,6 +202,7 @@ static void json_boots_and_gaps(const struct trace *trace, struct json *json)
         json_begin_object(json, NULL);
         json_int(json, "start_ns", boot->start);
         json_int(json, "duration_ns", boot->end - boot->start);
+        json_int(json, "device_start_ns", boot->device_start);
         json_uint(json, "first_byte", boot->first_byte);
         json_known(json, "clock_hz", boot->clock_hz);
         json_end_object(json);

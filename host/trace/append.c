@@ -252,6 +252,9 @@ void trace_append(struct trace *trace, const struct trace_event *event)
     case EVENT_READY:
         schedule_ready(trace, event->cpu, event->subject);
         break;
+    case EVENT_STOP:
+        schedule_stop(trace, event->cpu, event->subject, event->detail);
+        break;
     case EVENT_WAIT:
         wait(trace, event);
         break;

@@ -18,8 +18,9 @@ enum event_type {
     EVENT_SWITCH_IN,       /* subject: a thread; detail: as above, if one was still running;
                               values: ns of the switching exception before and after its hook */
     EVENT_READY,           /* subject: a thread */
+    EVENT_STOP,            /* subject: a thread that is not running; detail: its new state */
     EVENT_WAIT,            /* the running thread is about to leave in state `detail`; subject: the
-                              kernel site that it blocks at, or NO_INDEX */
+                                         kernel site that it blocks at, or NO_INDEX */
     EVENT_PRIORITY,        /* subject: a thread; values[0] */
     EVENT_CONTEXT,         /* after a start or a gap: thread `subject` runs, under `detail`
                               interrupts whose entry was not seen */

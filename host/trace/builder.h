@@ -81,6 +81,7 @@ struct recorder_stay *schedule_recorder_stay(struct trace *trace, struct core *c
 void schedule_switch_out(struct trace *trace, uint8_t cpu, uint8_t state, uint32_t successor);
 void schedule_switch_in(struct trace *trace, uint8_t cpu, uint32_t thread, uint8_t leaving_state);
 void schedule_ready(struct trace *trace, uint8_t cpu, uint32_t thread);
+void schedule_stop(struct trace *trace, uint8_t cpu, uint32_t thread, uint8_t state);
 /* Moves the part of an interrupt that is outside its hooks away from the code it interrupted. */
 void schedule_take_for_interrupt(struct trace *trace, uint8_t cpu, double ns);
 void schedule_enter_interrupt(struct trace *trace, const struct trace_event *event);

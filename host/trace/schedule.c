@@ -151,6 +151,16 @@ void schedule_ready(struct trace *trace, uint8_t cpu, uint32_t thread)
     }
 }
 
+void schedule_stop(struct trace *trace, uint8_t cpu, uint32_t thread, uint8_t state)
+{
+    int64_t now = trace->builder->now;
+    if (activity_of(trace, thread)->state == THREAD_RUNNING)
+        return; /* its switch will say so */
+    set_state(trace, thread, (struct trace_state){now, NO_INDEX, state, cpu, false});
+    if (state == THREAD_EXITED)
+        spans_cut(trace, thread, 0, now);
+}
+
 void schedule_take_for_interrupt(struct trace *trace, uint8_t cpu, double ns)
 {
     struct core *core = &trace->builder->cores[cpu];

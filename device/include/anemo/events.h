@@ -65,6 +65,7 @@ struct anemo_packet_header {
     EVENT(34, thread_switch, SWITCH, FIELD(x32, thread) FIELD(u8, reason)) \
     EVENT(35, thread_ready, PLAIN, FIELD(x32, thread)) \
     EVENT(36, thread_priority, PLAIN, FIELD(x32, thread) FIELD(i16, priority)) \
+    EVENT(37, thread_stop, PLAIN, FIELD(x32, thread) FIELD(u8, reason)) \
     EVENT(40, kernel_call, PLAIN, FIELD(x32, object) FIELD(u8, operation)) \
     EVENT(41, kernel_value, PLAIN, FIELD(x32, object) FIELD(u8, operation) FIELD(i24, value)) \
     EVENT(42, kernel_wait, PLAIN, FIELD(x32, object) FIELD(u8, operation)) \

@@ -53,10 +53,13 @@ bool anemo_describe_thread(bool first)
     return thread != NULL;
 }
 
-/* A thread may come and go between two samples of the stacks, as main() often does. */
-void anemo_hook_exit_(struct k_thread *thread)
+void anemo_hook_stop_(struct k_thread *thread, enum anemo_switch_reason reason)
 {
-    if (IS_ENABLED(CONFIG_ANEMO_MEMORY) && anemo_recording(ANEMO_CLASS_MEMORY)) {
+    if (anemo_recording(ANEMO_CLASS_THREADS))
+        ANEMO_EMIT_(thread_stop, ANEMO_ID_OF(thread), reason);
+    /* A thread may come and go between two samples of the stacks, as main() often does. */
+    if (reason == ANEMO_SWITCH_EXITED && IS_ENABLED(CONFIG_ANEMO_MEMORY) &&
+        anemo_recording(ANEMO_CLASS_MEMORY)) {
         anemo_recorder_enter(ANEMO_PLACE_INLINE);
         anemo_sample_stack(thread);
         anemo_recorder_exit();

@@ -175,14 +175,18 @@ static void keep_function_total(struct mapper *mapper, const union record_fields
         .self = ticks_to_ns(fields->function_total.self.integer, mapper->clock_hz)};
 }
 
-static void set_switch(struct mapper *mapper, const union record_fields *fields,
-                       struct trace_event *event)
+static uint8_t state_after(uint32_t reason)
 {
     static const uint8_t states[] = {THREAD_UNKNOWN, THREAD_READY,     THREAD_BLOCKED,
                                      THREAD_ASLEEP,  THREAD_SUSPENDED, THREAD_EXITED};
-    uint32_t reason = u32(fields->thread_switch.reason);
+    return reason < COUNT_OF(states) ? states[reason] : THREAD_UNKNOWN;
+}
+
+static void set_switch(struct mapper *mapper, const union record_fields *fields,
+                       struct trace_event *event)
+{
     set(event, EVENT_SWITCH_IN, row(mapper, ANEMO_NAME_THREAD, fields->thread_switch.thread));
-    event->detail = reason < COUNT_OF(states) ? states[reason] : THREAD_UNKNOWN;
+    event->detail = state_after(u32(fields->thread_switch.reason));
     event->values[0] = (int64_t)mapper->boot.costs[ANEMO_COST_OUTSIDE_SWITCH].before;
     event->values[1] = (int64_t)mapper->boot.costs[ANEMO_COST_OUTSIDE_SWITCH].after;
     mapper->boot.cpus[mapper->cpu].thread = u32(fields->thread_switch.thread);
@@ -333,6 +337,10 @@ static void interpret_schedule(struct mapper *mapper, const struct record *recor
         break;
     case ANEMO_ID_thread_ready:
         set(event, EVENT_READY, row(mapper, ANEMO_NAME_THREAD, fields->thread_ready.thread));
+        break;
+    case ANEMO_ID_thread_stop:
+        set(event, EVENT_STOP, row(mapper, ANEMO_NAME_THREAD, fields->thread_stop.thread));
+        event->detail = state_after(u32(fields->thread_stop.reason));
         break;
     case ANEMO_ID_thread_priority:
         set(event, EVENT_PRIORITY, row(mapper, ANEMO_NAME_THREAD, fields->thread_priority.thread));

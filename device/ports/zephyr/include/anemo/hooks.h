@@ -17,7 +17,7 @@ ANEMO_UNTRACED void anemo_hook_switch_(void);
 ANEMO_UNTRACED void anemo_hook_ready_(struct k_thread *thread);
 ANEMO_UNTRACED void anemo_hook_priority_(struct k_thread *thread, int priority);
 ANEMO_UNTRACED void anemo_hook_name_(struct k_thread *thread);
-ANEMO_UNTRACED void anemo_hook_exit_(struct k_thread *thread);
+ANEMO_UNTRACED void anemo_hook_stop_(struct k_thread *thread, enum anemo_switch_reason reason);
 ANEMO_UNTRACED void anemo_hook_resume_(void);
 
 /* `what` packs a class and an operation, so that a hook adds little code to the kernel. */
