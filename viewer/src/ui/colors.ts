@@ -2,6 +2,8 @@ import { computed } from "@preact/signals";
 import { palette } from "../state/theme";
 import { summary } from "../state/trace";
 
+const KINDS = ["layer", "inference", "scope", "function", "interrupt", "kernel"];
+
 const cycle = (colors: string[], index: number) => colors[index % colors.length];
 
 export const fillColor = (index: number) => cycle(palette.value.fills, index);
@@ -10,11 +12,13 @@ export const lineColor = (index: number) => cycle(palette.value.lines, index);
 /** Sites take the colours in turn, so that neighbours differ. Layers of one operator share one. */
 const colorIndex = computed(() => {
   const byName = new Map<string, number>();
-  const bySite = summary.value.sites.map(({ op, name, spans }) => {
-    if (spans && !byName.has(op ?? name)) byName.set(op ?? name, byName.size);
-    return byName.get(op ?? name) ?? 0;
-  });
-  return { byName, bySite };
+  const { sites } = summary.value;
+  for (const kind of KINDS) {
+    for (const { op, name } of sites.filter((site) => site.kind === kind && site.spans)) {
+      if (!byName.has(op ?? name)) byName.set(op ?? name, byName.size);
+    }
+  }
+  return { byName, bySite: sites.map(({ op, name }) => byName.get(op ?? name) ?? 0) };
 });
 
 export const siteColor = (site: number) => fillColor(colorIndex.value.bySite[site] ?? 0);

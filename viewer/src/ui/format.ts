@@ -27,7 +27,7 @@ function withUnit(value: number, units: Units, digits: number): string {
 }
 
 export const duration = (ns: number) => withUnit(ns, TIME_UNITS, 4);
-export const bytes = (size: number) => withUnit(size, BYTE_UNITS, 3);
+export const bytes = (size: number) => withUnit(size, BYTE_UNITS, 3).replace(/\.0+ /, " ");
 export const count = (value: number) => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
 export const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
 export const plural = (n: number, noun: string) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;

@@ -85,7 +85,7 @@ function Span({ id, isPreview }: { id: number; isPreview?: boolean }) {
   if (!span) return null;
   const { site, parent, away, status } = span;
   const { kind, spans } = siteOf(site);
-  const place = `${kind} ${count(span.ordinal)} of ${count(spans)}`;
+  const place = `${kind}, instance ${count(span.ordinal)} of ${count(spans)}`;
   return (
     <>
       <Heading

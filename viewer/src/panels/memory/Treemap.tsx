@@ -76,12 +76,12 @@ export function Treemap({ map, space }: { map: MemoryMap; space: Space }) {
     <div class="treemap" ref={element}>
       {tiles
         .filter((file) => isLarge(file, SMALLEST_PX))
-        .map((file) => (
+        .map((file, rank) => (
           <button
             type="button"
             key={file.data.path}
             aria-label={file.data.path}
-            style={{ ...place(file), "--fill": fillColor(files.indexOf(file.data)) }}
+            style={{ ...place(file), "--fill": fillColor(rank) }}
             onClick={() => setOpened(only.length ? null : file.data.path)}
           >
             {hasHeader(file) && (

@@ -1,3 +1,4 @@
+import { useMemo } from "preact/hooks";
 import { palette } from "../../state/theme";
 import { Canvas, type Pen, useSize } from "../../ui/Canvas";
 import { operatorColor, translucent } from "../../ui/colors";
@@ -17,46 +18,58 @@ import {
   type Tensor,
 } from "./description";
 
+const MOST_TENSORS = 2000;
 const MARGIN = { left: 64, right: 10, top: 8, bottom: 22 };
 
-/** A tensor's part of the column of one layer. */
+/** A tensor's lifetime, in layers, and its place in the drawing, in bytes. */
 interface Block {
+  id: number;
   tensor: Tensor;
-  layer: number;
+  first: number;
+  last: number;
   base: number;
   size: number;
 }
 
-/** Live tensors piled up over each layer, the oldest lowest. The runtime's own offsets differ. */
-function pile({ tensors, layers }: Model): Block[] {
-  const heights = layers.map(() => 0);
-  const living = tensors.filter((tensor) => tensor.first_layer !== null && tensor.bytes);
-  return living
-    .sort((a, b) => Number(a.first_layer) - Number(b.first_layer))
-    .flatMap((tensor) => {
-      const [first, size] = [Number(tensor.first_layer), Number(tensor.bytes)];
-      return Array.from({ length: Number(tensor.last_layer) - first + 1 }, (_, step) => {
-        heights[first + step] += size;
-        return { tensor, size, layer: first + step, base: heights[first + step] - size };
-      });
-    });
+/** The largest first, each as low as it fits. The trace does not have the runtime's own offsets. */
+function pack({ tensors }: Model): Block[] {
+  const blocks = tensors.flatMap((tensor, id) => {
+    const { first_layer: first, last_layer: last, bytes: size } = tensor;
+    return first !== null && last !== null && size
+      ? [{ id, tensor, first, last, size, base: 0 }]
+      : [];
+  });
+  const placed: Block[] = [];
+  for (const block of blocks.sort((a, b) => b.size - a.size).slice(0, MOST_TENSORS)) {
+    const rivals = placed.filter(({ first, last }) => first <= block.last && block.first <= last);
+    for (const rival of rivals.sort((a, b) => a.base - b.base)) {
+      if (rival.base < block.base + block.size)
+        block.base = Math.max(block.base, rival.base + rival.size);
+    }
+    placed.push(block);
+  }
+  return placed;
+}
+
+/** What the arena has for tensors, as far as the target states it. */
+function roomOf({ arena }: Model): [size: number, name: string] {
+  if (!arena?.size_bytes) return [arena?.scratch_bytes ?? 0, "The arena's scratch part"];
+  return [arena.size_bytes - (arena.persistent_bytes ?? 0), "Room in the arena"];
 }
 
 function Lifetimes({ model, peak }: { model: Model; peak: number }) {
   const [element, width, height] = useSize();
   const { muted, grid, danger, ink, accent, neutral } = palette.value;
-  const { layers, arena } = model;
-  const blocks = pile(model);
-  const room = arena?.size_bytes ? arena.size_bytes - (arena.persistent_bytes ?? 0) : 0;
+  const { layers } = model;
+  const blocks = useMemo(() => pack(model), [model]);
+  const [room, roomName] = roomOf(model);
   const showsRoom = room > 0 && room < 4 * peak; // beyond that, the tensors would be slivers
-  const top = Math.max(peak, showsRoom ? room : 0) * 1.12;
+  const top = Math.max(showsRoom ? room : 0, ...blocks.map(({ base, size }) => base + size)) * 1.12;
   const plotHeight = height - MARGIN.top - MARGIN.bottom;
   const column = (width - MARGIN.left - MARGIN.right) / layers.length;
   const x = (layer: number) => snap(MARGIN.left + layer * column);
   const y = (size: number) => snap(MARGIN.top + plotHeight * (1 - size / top));
   const chosen = layers.findIndex(isLayerSelected);
-  const isInput = (tensor: Tensor) =>
-    !layers[Number(tensor.first_layer)].outputs.some((id) => model.tensors[id ?? -1] === tensor);
 
   function drawAxes(pen: Pen) {
     pen.textAlign = "right";
@@ -85,33 +98,26 @@ function Lifetimes({ model, peak }: { model: Model; peak: number }) {
     drawAxes(pen);
     pen.fillStyle = translucent(accent, 0.14);
     if (chosen >= 0) pen.fillRect(x(chosen), 0, column, height);
-    for (const { tensor, layer, base, size } of blocks) {
+    for (const { id, tensor, first, last, base, size } of blocks) {
       const [upper, lower] = [y(base + size), y(base)];
-      pen.fillStyle = isInput(tensor)
-        ? neutral
-        : operatorColor(layers[Number(tensor.first_layer)].op);
+      pen.fillStyle = layers[first].outputs.includes(id)
+        ? operatorColor(layers[first].op)
+        : neutral;
       pen.fillRect(
-        x(layer),
+        x(first),
         upper,
-        Math.max(x(layer + 1) - x(layer) - 1, 1),
+        Math.max(x(last + 1) - x(first) - 1, 1),
         Math.max(lower - upper - 1, 1),
       );
       pen.fillStyle = ink;
       if (lower - upper > 13)
-        label(
-          pen,
-          `t${model.tensors.indexOf(tensor)}`,
-          x(layer),
-          x(layer + 1),
-          (upper + lower) / 2,
-          bytes(size),
-        );
+        label(pen, bytes(size), x(first), x(last + 1), (upper + lower) / 2, shapeOf(tensor));
     }
     if (!showsRoom) return;
     pen.fillStyle = danger;
     pen.fillRect(x(0), y(room), x(layers.length) - x(0), 1);
     pen.textAlign = "right";
-    pen.fillText(`Room for tensors in the arena: ${bytes(room)}`, x(layers.length), y(room) - 8);
+    pen.fillText(`${roomName}:  ${bytes(room)}`, x(layers.length), y(room) - 8);
   }
 
   const layerAt = (point: Point) => Math.floor((point.x - MARGIN.left) / column);
@@ -121,8 +127,8 @@ function Lifetimes({ model, peak }: { model: Model; peak: number }) {
       const index = layerAt(point);
       const layer = layers[index];
       const block = blocks.find(
-        ({ layer, base, size }) =>
-          layer === index && y(base + size) <= point.y && point.y <= y(base),
+        ({ first, last, base, size }) =>
+          first <= index && index <= last && y(base + size) <= point.y && point.y <= y(base),
       );
       const about = block
         ? [block.tensor.name || "tensor", `${shapeOf(block.tensor)}, ${bytes(block.size)}`]

@@ -7,13 +7,14 @@ import {
   isLayerSelected,
   type Layer,
   layerName,
+  layerNumber,
   type Model,
   mean,
   selectLayer,
   shapeOf,
 } from "./description";
 
-const NODE = { width: 150, height: 52 };
+const NODE = { width: 168, height: 52 };
 const GAP = { x: 26, y: 22 };
 const MARGIN_PX = 20;
 const MOST_NODES = 2000;
@@ -103,7 +104,7 @@ export function Graph({ model }: { model: Model }) {
         onClick={() => selectLayer(layer)}
         {...withTip(() => [layerName(layer), `mean ${metric.value} time and share: ${cost}`])}
       >
-        <b>{layerName(layer)}</b>
+        <b>{`${layerNumber(layer)} ${layer.op}`}</b>
         <span>{cost}</span>
         {output && <span>{shapeOf(output)}</span>}
       </button>

@@ -13,7 +13,7 @@ import {
   shapeOf,
 } from "./description";
 
-const perMac = (value: number) => value.toFixed(2);
+const perMac = (value: number) => (value < 1000 ? value.toPrecision(3) : count(value));
 
 export function Layers({ model }: { model: Model }) {
   const time = metric.value;

@@ -45,7 +45,7 @@ function CounterName({ row }: { row: Row }) {
   return (
     <span class="two-lines">
       <span>{row.name}</span>
-      <small>{`${format(min ?? 0)} to ${format(max ?? 0)}`}</small>
+      <small>{[...new Set([min ?? 0, max ?? 0])].map(format).join(" to ")}</small>
     </span>
   );
 }
@@ -103,6 +103,7 @@ function useScene(allRows: Row[], width: number, height: number, scrollTop: numb
     "series",
     screen && ids("counter").length ? { ...screen, series: ids("counter") } : null,
   );
+  const log = useQuery("log", ids("log").length ? inWholeNs(window) : null);
   const chosen = selection.value;
   return {
     width,
@@ -113,6 +114,7 @@ function useScene(allRows: Row[], width: number, height: number, scrollTop: numb
     rows,
     timeline: timeline ?? NOTHING,
     series: series?.series ?? [],
+    logTexts: new Map(log?.lines.map(({ id, text }) => [id, text])),
     range: range.value,
     selection: chosen,
     matches: matchingSites.value ?? (chosen?.type === "site" ? new Set([chosen.id]) : null),

@@ -71,6 +71,17 @@ function paintStates(pen: Pen, scene: Scene, boxes: Box[], lane: Lane): void {
   }
 }
 
+const isKnown = ([, , state, , count]: Box) => THREAD_STATES[state] !== "unknown" || count > 1;
+
+/** Whether a span's label lies on a faded stretch, where dark ink may not show. */
+function isAwayAtLabel(scene: Scene, row: Row, [start, end]: Box): boolean {
+  const [left, right] = edges(scene, start, end);
+  if (right - left < 20) return false;
+  const at = Math.min(left + 30, (left + right) / 2);
+  const state = trackOf(scene, row)?.states.find((box) => scene.x(box[1]) > at);
+  return !!state && isKnown(state) && scene.x(state[0]) <= at && busyShare(state) < 0.5;
+}
+
 /** Fades and hatches the spans already drawn, wherever their thread was not running. */
 function paintAbsences(pen: Pen, scene: Scene, row: Row, lanes: Lane[]): void {
   const track = trackOf(scene, row);
@@ -85,13 +96,12 @@ function paintAbsences(pen: Pen, scene: Scene, row: Row, lanes: Lane[]): void {
     pen.fillStyle = panel;
     pen.fillRect(left, top, right - left, height);
     if (share < 1 || truePx < 3) return;
-    pen.fillStyle = hatch(pen, muted);
+    pen.fillStyle = hatch(pen, translucent(muted, 0.55));
     pen.fillRect(left, top, right - left, height);
   };
   pen.globalCompositeOperation = "source-atop";
   for (const box of track.states) {
-    if (THREAD_STATES[box[2]] !== "unknown" || box[4] > 1)
-      fade(box, clamp(1 - busyShare(box), 0, 1));
+    if (isKnown(box)) fade(box, clamp(1 - busyShare(box), 0, 1));
   }
   for (const box of track.interrupted) fade(box, clamp(busyShare(box), 0, 1));
   pen.globalCompositeOperation = "source-over";
@@ -117,7 +127,10 @@ function paintSpans(pen: Pen, scene: Scene, row: Row): void {
   each((box, lane) => isWide(box) || fill(box, lane));
   pen.globalAlpha = 1;
   each((box, lane) => {
-    pen.fillStyle = emphasis(scene, box[2]) < 1 ? palette.peek().muted : palette.peek().ink;
+    if (!isWide(box)) return;
+    const { muted, text, ink } = palette.peek();
+    const isFaded = isAwayAtLabel(scene, row, box);
+    pen.fillStyle = emphasis(scene, box[2]) < 1 ? muted : isFaded ? text : ink;
     labelBox(
       pen,
       scene,
@@ -139,6 +152,21 @@ function paintMarks(pen: Pen, scene: Scene, boxes: Box[], lane: Lane): void {
       pen.fillRect(left, middle - 2, right - left, 5);
     else triangle(pen, left, middle - 3, -6);
   }
+}
+
+function paintLogTexts(pen: Pen, scene: Scene, boxes: Box[], lane: Lane): void {
+  pen.globalAlpha = 1;
+  pen.fillStyle = palette.peek().muted;
+  boxes.forEach(([, end, , id], index) => {
+    const next = index + 1 < boxes.length ? scene.x(boxes[index + 1][0]) : scene.width;
+    label(
+      pen,
+      scene.logTexts.get(id) ?? "",
+      scene.x(end) + 3,
+      Math.min(next, scene.width) - 3,
+      lane.top + lane.height / 2,
+    );
+  });
 }
 
 function paintCounter(pen: Pen, scene: Scene, row: Row, lane: Lane): void {
@@ -168,6 +196,7 @@ function paintLane(pen: Pen, scene: Scene, row: Row, lane: Lane): void {
   if (lane.kind === "runs") paintRuns(pen, scene, boxes, lane);
   if (lane.kind === "states") paintStates(pen, scene, boxes, lane);
   if (lane.kind === "marks" || lane.kind === "log") paintMarks(pen, scene, boxes, lane);
+  if (lane.kind === "log") paintLogTexts(pen, scene, boxes, lane);
   if (lane.kind === "counter") paintCounter(pen, scene, row, lane);
   pen.globalAlpha = 1;
   const chosen = boxes.find((box) => isSelected(scene, row, lane, box));

@@ -52,7 +52,10 @@ function describe(scene: Scene, row: Row, lane: Lane, box: Box, pointedTime: num
       };
     default:
       return {
-        tip: [lane.kind === "log" ? "Log line" : siteName(tag), ...lines],
+        tip: [
+          lane.kind === "log" ? (scene.logTexts.get(id) ?? "Log line") : siteName(tag),
+          ...lines,
+        ],
         selection: { type: "mark", id },
         extent,
       };

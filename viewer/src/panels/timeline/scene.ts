@@ -15,6 +15,8 @@ export interface Scene {
   rows: Row[];
   timeline: Timeline;
   series: SeriesPoints[];
+  /** By mark, for the first lines on screen. */
+  logTexts: Map<number, string>;
   range: Interval | null;
   selection: Selection | null;
   /** While searching, the sites that match. */
