@@ -1,15 +1,16 @@
 #include "analysis/sites.h"
 
+#include "analysis/call_tree.h"
+
 /* The nearest enclosing span of the same site that counts, or that still may. */
 static const struct trace_span *outer_call(const struct trace *trace, const struct trace_span *span,
                                            struct window window)
 {
-    for (uint32_t index = span->parent; index != NO_INDEX;) {
-        const struct trace_span *outer = &trace->spans.items[index];
+    for (const struct trace_span *outer = span; !call_tree_is_top(trace, outer);) {
+        outer = &trace->spans.items[outer->parent];
         if (outer->site == span->site && !(outer->flags & SPAN_INCOMPLETE) &&
             window_holds(window, outer->start, outer->flags ? outer->start : outer->end))
             return outer;
-        index = outer->parent;
     }
     return NULL;
 }

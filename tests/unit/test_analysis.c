@@ -9,15 +9,7 @@
 #include "analysis/call_tree.h"
 #include "base/units.h"
 #include "report/report.h"
-#include "trace/append.h"
-
-static uint64_t seed;
-
-static uint32_t below(uint32_t limit)
-{
-    seed = seed * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(seed >> 33) % limit;
-}
+#include "seeded.h"
 
 static int compare_values(const void *left, const void *right)
 {
@@ -42,12 +34,6 @@ static void percentiles_are_those_of_the_sorted_values(void **state)
         assert_int_equal(set.max, sorted[count - 1]);
         distribution_free(&set);
     }
-}
-
-static uint32_t site(struct trace *trace, enum site_kind kind, const char *name)
-{
-    return trace_site(trace,
-                      (struct site_key){.kind = kind, .name = trace_intern_string(trace, name)});
 }
 
 static void add(struct trace *trace, int64_t time, enum event_type type, uint32_t subject,
@@ -94,29 +80,26 @@ static void recursion_is_counted_once(void **state)
     trace_free(trace);
 }
 
-static void add_random_event(struct trace *trace, int64_t time)
+static void a_scope_in_a_nested_interrupt_is_no_recursion(void **state)
 {
-    static const char *const names[] = {"a", "b", "c"};
-    uint32_t scope = site(trace, SITE_SCOPE, names[below(3)]);
-    uint32_t thread = trace_thread(trace, 0, below(4));
-    uint32_t lock = site(trace, SITE_KERNEL, "mutex_lock");
-    uint32_t unlock = site(trace, SITE_KERNEL, "mutex_unlock");
-    uint32_t heap = trace_series(trace, SERIES_HEAP, 0, 0);
-    const struct trace_event choices[] = {
-        {.type = EVENT_BEGIN, .subject = scope},
-        {.type = EVENT_END, .subject = NO_INDEX, .detail = ANY_SITE_KIND},
-        {.type = EVENT_SWITCH_IN, .subject = thread, .detail = THREAD_READY},
-        {.type = EVENT_SWITCH_IN, .subject = thread, .detail = THREAD_BLOCKED},
-        {.type = EVENT_READY, .subject = thread},
-        {.type = EVENT_WAIT, .subject = lock, .detail = THREAD_BLOCKED},
-        {.type = EVENT_MARK, .subject = below(2) ? lock : unlock},
-        {.type = EVENT_POINT, .subject = heap, .real = below(100)},
-        {.type = below(200) ? EVENT_NOTHING : EVENT_GAP, .detail = GAP_DROPPED},
-    };
-    struct trace_event event = choices[below(COUNT_OF(choices))];
-    event.time = time;
-    event.thread = NO_INDEX;
-    trace_append(trace, &event);
+    (void)state;
+    struct trace *trace = trace_new();
+    uint32_t copy = site(trace, SITE_SCOPE, "copy");
+    add(trace, 0, EVENT_INTERRUPT_ENTER, site(trace, SITE_INTERRUPT, "uart"), 0);
+    add(trace, 0, EVENT_BEGIN, copy, 0);
+    add(trace, 10, EVENT_INTERRUPT_ENTER, site(trace, SITE_INTERRUPT, "dma"), 0);
+    add(trace, 10, EVENT_BEGIN, copy, 0);
+    add(trace, 40, EVENT_END, copy, 0);
+    add(trace, 40, EVENT_INTERRUPT_EXIT, NO_INDEX, 0);
+    add(trace, 100, EVENT_END, copy, 0);
+    trace_finish(trace);
+
+    struct error error;
+    struct analysis analysis = {.filter = FILTER_ALL};
+    assert_true(analysis_update(&analysis, trace, &error));
+    assert_int_equal(analysis.sites.rows.items[copy].cpu, 100);
+    analysis_free(&analysis);
+    trace_free(trace);
 }
 
 static void assert_same_report(const struct trace *trace, const struct analysis *resumed)
@@ -200,6 +183,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(percentiles_are_those_of_the_sorted_values),
         cmocka_unit_test(recursion_is_counted_once),
+        cmocka_unit_test(a_scope_in_a_nested_interrupt_is_no_recursion),
         cmocka_unit_test(resuming_gives_the_same_figures),
         cmocka_unit_test(units_round_into_the_next_one),
     };
