@@ -69,11 +69,14 @@ $(eval $(call program,bench-full,commands,bench/device/whole_api.c))
 
 firmware: $(PROGRAMS)
 
+VIEW_DEMO := build/anemo view build/demo/trace.ctf --elf build/demo/demo.elf
+
 run-demo: $(FIRMWARE)/demo.elf
 	@mkdir -p build/demo && rm -f build/demo/trace.ctf
 	@cp $< build/demo/demo.elf
 	build/anemo capture -o build/demo/trace.ctf -- $(QEMU) -serial stdio -kernel build/demo/demo.elf
 	build/anemo report build/demo/trace.ctf --elf build/demo/demo.elf
+	@if [ -t 0 ] && [ -t 1 ]; then exec $(VIEW_DEMO); else echo "Explore it with: $(VIEW_DEMO)"; fi
 
 run-bench-device: $(filter $(FIRMWARE)/bench-%,$(PROGRAMS))
 	@$(PYTHON) bench/device/bench_device.py build/anemo $(FIRMWARE) $(QEMU)

@@ -29,6 +29,7 @@ struct live {
     bool finished;
     struct error failure;
     size_t named_rows;
+    size_t symbol_warnings, symbol_warnings_end; /* their place among the trace's */
     int64_t symbols_due;
 };
 
@@ -90,19 +91,39 @@ void live_end(struct live *live, const struct error *failure)
     pthread_mutex_unlock(&live->lock);
 }
 
+/* What an earlier look at the ELF and the models complained of may no longer hold. */
+static void withdraw_warnings(struct live *live, struct trace *trace)
+{
+    size_t count = live->symbol_warnings_end - live->symbol_warnings;
+    if (!count)
+        return;
+    text_id *first = trace->warnings.items + live->symbol_warnings;
+    trace->warnings.count -= count;
+    memmove(first, first + count, (trace->warnings.count - live->symbol_warnings) * sizeof *first);
+}
+
 /* The ELF names only what the trace has met, so it is read again when there is more. */
-static bool refresh_symbols(struct live *live, struct trace *trace, bool last, struct error *error)
+static void refresh_symbols(struct live *live, struct trace *trace, bool last)
 {
     size_t rows = trace->sites.count + trace->threads.count + trace->series.count +
                   trace->models.count + trace->boots.count;
     int64_t start = terminal_milliseconds();
     if (!last && (!trace->threads.count || rows == live->named_rows || start < live->symbols_due))
-        return true;
+        return;
     live->named_rows = rows;
-    bool done = load_symbols(trace, live->options, error);
+    withdraw_warnings(live, trace);
+    live->symbol_warnings = trace->warnings.count;
+    struct error error;
+    if (!load_symbols(trace, live->options, &error)) {
+        /* A model that does not fit, perhaps only so far, must not cost the ELF's names. */
+        struct load_options without_models = *live->options;
+        without_models.models[0] = NULL;
+        trace_warn(trace, "%s", error.message);
+        load_symbols(trace, &without_models, &error);
+    }
+    live->symbol_warnings_end = trace->warnings.count;
     live->symbols_due =
         start + SYMBOLS_PAUSE_MS + SYMBOLS_PAUSE_FACTOR * (terminal_milliseconds() - start);
-    return done;
 }
 
 static void read_bytes(struct live *live, struct trace *trace, const struct out *bytes, bool ended)
@@ -114,7 +135,9 @@ static void read_bytes(struct live *live, struct trace *trace, const struct out 
                             bytes->buffer.count, &error) &&
                 (!ended || import_finish(&live->import, &error));
     live->finished = ended || !done;
-    if (!done || !refresh_symbols(live, trace, ended, &error))
+    if (done)
+        refresh_symbols(live, trace, ended);
+    else
         live->failure = error;
 }
 

@@ -20,7 +20,6 @@ struct upload {
     struct error failure;
 
     const char *trace;
-    const char *models[UPLOAD_MAX_FILES + 1];
     size_t model_count;
     struct load_options options;
 };
@@ -49,7 +48,9 @@ static char *path_for(struct upload *upload, const char *name)
 static const char **slot_for(struct upload *upload, const char *field)
 {
     if (strcmp(field, "model") == 0)
-        return &upload->models[upload->model_count++];
+        return upload->model_count <= LOAD_MAX_MODELS
+                   ? &upload->options.models[upload->model_count++]
+                   : NULL;
     if (strcmp(field, "metadata") == 0)
         return &upload->options.metadata;
     if (strcmp(field, "elf") == 0)

@@ -20,6 +20,13 @@ struct lane {
     size_t position;
 };
 
+/* A round of the description has the firmware, then the costs, then the names. */
+enum round_part {
+    ROUND_NOT_BEGUN,
+    ROUND_COSTS,
+    ROUND_NAMES,
+};
+
 struct reader {
     struct trace *trace;
     const struct import_options *options;
@@ -30,6 +37,7 @@ struct reader {
 
     bool described;      /* a cost has come twice, so a whole round of the description has passed */
     uint32_t costs_seen; /* a bit for each kind */
+    enum round_part round;
     size_t cpu_count, held_bytes, held_packets;
     uint8_t latest_cpu;
     struct lane lanes[TRACE_MAX_CPUS];
@@ -151,6 +159,22 @@ static void notice_arrivals(struct reader *reader)
     }
 }
 
+/* Someone who watches should not wait two seconds for the next round to show that this one is over.
+ * A name that is still to come is applied backwards. */
+static void notice_end_of_round(struct reader *reader)
+{
+    bool has_names = false;
+    for (size_t i = 0; i < reader->arrived.count; i++) {
+        uint8_t id = reader->arrived.items[i].id;
+        has_names |= id == ANEMO_ID_name;
+        if (id == ANEMO_ID_firmware)
+            reader->round = ROUND_COSTS;
+        else if (id == ANEMO_ID_name && reader->round == ROUND_COSTS)
+            reader->round = ROUND_NAMES;
+    }
+    reader->described |= reader->round == ROUND_NAMES && !has_names;
+}
+
 static void take_damage(void *context, uint64_t bytes)
 {
     struct reader *reader = context;
@@ -174,11 +198,14 @@ static void take_packet(void *context, const struct packet *packet)
         mapper_begin_boot(&reader->mapper, packet);
         reader->described = false;
         reader->costs_seen = 0;
+        reader->round = ROUND_NOT_BEGUN;
         reader->cpu_count = 0;
     }
     reader->latest_cpu = packet->header.cpu;
     reader->cpu_count = MAX(reader->cpu_count, (size_t)packet->header.cpu + 1);
     notice_arrivals(reader);
+    if (reader->options->is_live && !reader->described)
+        notice_end_of_round(reader);
     if (reader->described && reader->cpu_count == 1 && !reader->held_packets) {
         mapper_begin_packet(&reader->mapper, packet, &entry);
         mapper_add(&reader->mapper, 0, records->items, records->count);
