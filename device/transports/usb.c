@@ -141,34 +141,19 @@ ANEMO_LOCAL size_t write(const void *bytes, size_t size)
     return 0;
 }
 
-__weak void anemo_usb_receive_text(const uint8_t *bytes, size_t size)
-{
-    ARG_UNUSED(bytes);
-    ARG_UNUSED(size);
-}
-
-/* The recorder holds one command at a time. Taking it makes the thread run again at once. */
-ANEMO_LOCAL void take_command(struct net_buf *buffer)
-{
-    for (size_t count = MIN(buffer->len, sizeof(struct anemo_command)); count; count--) {
-        if (!anemo_take_from_host(buffer->data[0])) {
-            anemo_usb_receive_text(buffer->data, buffer->len);
-            net_buf_pull(buffer, buffer->len);
-            return;
-        }
-        net_buf_pull(buffer, 1);
-    }
-}
-
 ANEMO_LOCAL void poll(void)
 {
     if (anemo_in_fatal_error)
         return;
     struct net_buf *buffer = atomic_ptr_get(&received);
     if (buffer) {
-        take_command(buffer);
-        if (buffer->len)
+        /* The recorder holds one command at a time, so the next waits for another run. */
+        for (size_t count = MIN(buffer->len, sizeof(struct anemo_command)); count; count--)
+            anemo_take_from_host(net_buf_pull_u8(buffer));
+        if (buffer->len) {
+            anemo_wake();
             return;
+        }
         atomic_ptr_clear(&received);
         net_buf_unref(buffer);
     }

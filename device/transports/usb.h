@@ -1,4 +1,4 @@
-/* Zephyr: what the USB class offers to the device around it and to other layers. */
+/* Zephyr: what the USB class and the device around it share. */
 #ifndef ANEMO_USB_H
 #define ANEMO_USB_H
 
@@ -14,9 +14,5 @@
 #else /* before Zephyr 4.2, every build did */
 #define ANEMO_USB_HIGH_SPEED 1
 #endif
-
-/* Gets each transfer from the host that is no command, in Anemo's thread. The default is weak, and
- * ignores it. */
-ANEMO_UNTRACED void anemo_usb_receive_text(const uint8_t *bytes, size_t size);
 
 #endif
