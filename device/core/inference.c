@@ -35,9 +35,18 @@ void anemo_layer_begin_named_(struct anemo_model *model, uint32_t subgraph, uint
 ANEMO_PROBE(begin, anemo_layer_begin((void *)anemo_sample(), 0, 0, anemo_sample()))
 ANEMO_PROBE(end, anemo_layer_end())
 
+/* Where TFLite Micro's adapter is linked, layers cost what they do through it. */
+#ifdef __ELF__
+ANEMO_UNTRACED void anemo_calibrate_tflm(void) __attribute__((weak));
+#endif
+
 void anemo_calibrate_layers(anemo_probe raise_interrupt)
 {
     (void)raise_interrupt;
     anemo_measure_cost(ANEMO_COST_LAYER_BEGIN, probe_begin);
     anemo_measure_cost(ANEMO_COST_LAYER_END, probe_end);
+#ifdef __ELF__
+    if (anemo_calibrate_tflm)
+        anemo_calibrate_tflm();
+#endif
 }

@@ -1,0 +1,101 @@
+/* What the runtimes' adapters share: tables of models and of operators' names, in constant RAM. */
+#ifndef ANEMO_ADAPTER_H
+#define ANEMO_ADAPTER_H
+
+#include <anemo/anemo.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Models that are told apart. Further ones share a name that says so. */
+#ifndef ANEMO_RUNTIME_MODELS
+#define ANEMO_RUNTIME_MODELS 4
+#endif
+
+/* Types of operator whose names travel once. Further ones go with each layer. A power of two. */
+#ifndef ANEMO_RUNTIME_OPERATORS
+#define ANEMO_RUNTIME_OPERATORS 32
+#endif
+
+#if ANEMO_RUNTIME_OPERATORS < 1 || ANEMO_RUNTIME_OPERATORS & (ANEMO_RUNTIME_OPERATORS - 1)
+#error "ANEMO_RUNTIME_OPERATORS must be a power of two"
+#endif
+
+/* An adapter's own time, outside events, goes between these two. */
+ANEMO_UNTRACED void anemo_adapter_enter(void);
+ANEMO_UNTRACED void anemo_adapter_exit(void);
+
+ANEMO_UNTRACED uint32_t anemo_adapter_thread(void);
+
+/* Models */
+
+struct anemo_known_model {
+    struct anemo_model own;
+    struct anemo_model
+        *shown; /* `own`, or the one that the application marks its inferences with */
+    char placeholder[sizeof "model-01234567-89"];
+};
+
+/* The last is shared by all that find no place. */
+extern struct anemo_known_model anemo_known_models[ANEMO_RUNTIME_MODELS + 1];
+
+/* Finds or adds a model. `address` may be 0. */
+ANEMO_UNTRACED struct anemo_known_model *
+anemo_adapter_model(enum anemo_runtime runtime, uintptr_t address, uint32_t fingerprint);
+
+ANEMO_UNTRACED void anemo_adapter_name(struct anemo_known_model *model, const char *name);
+
+/* Takes the arena's figures from `arena`, and tells the host if they are news. */
+ANEMO_UNTRACED void anemo_adapter_arena(struct anemo_known_model *model,
+                                        const struct anemo_model_facts *arena);
+
+/* Call it before each inference; it settles `shown`. Returns whether the adapter is to record the
+ * inference, which it is unless the application has already begun to. */
+ANEMO_UNTRACED bool anemo_adapter_claim(struct anemo_known_model *model);
+
+/* marks.c: the model whose inference the application has begun on this thread, or NULL. */
+ANEMO_UNTRACED struct anemo_model *anemo_marked_model(void);
+
+/* Begins or ends an inference, unseen by anemo_marked_model(). */
+#ifdef ANEMO_RUNTIME_WRAP
+ANEMO_UNTRACED void __real_anemo_inference_(uint32_t kind, struct anemo_model *model);
+#define ANEMO_UNMARKED_INFERENCE __real_anemo_inference_
+#else
+#define ANEMO_UNMARKED_INFERENCE anemo_inference_
+#endif
+
+#define ANEMO_ADAPTER_INFERENCE(event, model)                    \
+    do {                                                         \
+        if (anemo_recording(ANEMO_CLASS_INFERENCES))             \
+            ANEMO_UNMARKED_INFERENCE(ANEMO_KIND_(event), model); \
+    } while (0)
+
+/* Operators, by the address of a name that stays valid */
+
+extern struct anemo_name anemo_known_operators[ANEMO_RUNTIME_OPERATORS];
+
+/* Where a name is, unless another came there first. */
+ANEMO_INLINE_ struct anemo_name *anemo_operator_home(const char *name)
+{
+    return &anemo_known_operators[(uintptr_t)name % ANEMO_RUNTIME_OPERATORS];
+}
+
+/* Finds or adds a name. NULL if the table is full. */
+ANEMO_UNTRACED struct anemo_name *anemo_adapter_operator(const char *name);
+
+/* Begins a layer by the table, or failing that by name. */
+ANEMO_UNTRACED void anemo_adapter_layer(struct anemo_model *model, uint32_t subgraph,
+                                        uint32_t index, const char *op);
+
+/* From the core, whose own header is for C alone. */
+#ifdef __cplusplus
+ANEMO_UNTRACED uint32_t anemo_crc(uint32_t crc, const void *bytes, size_t size);
+ANEMO_UNTRACED void anemo_measure_cost(enum anemo_cost kind, void (*probe)());
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,197 @@
+/* Measures the arena while tensors are allocated. Trying smaller and smaller ones is no option:
+ * TFLite Micro does not check all of its allocations, so an arena that is too small can crash it.
+ */
+#include <algorithm>
+
+#include <tensorflow/lite/micro/arena_allocator/single_arena_buffer_allocator.h>
+#include <tensorflow/lite/micro/memory_planner/greedy_memory_planner.h>
+#include <tensorflow/lite/micro/micro_arena_constants.h>
+
+#include "interpreter.h"
+
+ANEMO_REACH(head_of, tflite::MicroAllocator, non_persistent_buffer_allocator_,
+            tflite::INonPersistentBufferAllocator *)
+ANEMO_REACH(tail_of, tflite::MicroAllocator, persistent_buffer_allocator_,
+            tflite::IPersistentBufferAllocator *)
+ANEMO_REACH(planner_of, tflite::MicroAllocator, memory_planner_, tflite::MicroMemoryPlanner *)
+
+namespace
+{
+
+constexpr size_t alignment = tflite::MicroArenaBufferAlignment();
+
+constexpr size_t aligned(size_t bytes)
+{
+    return (bytes + alignment - 1) / alignment * alignment;
+}
+
+/* Stands in for the allocator of the arena's head, and notes the most that the head and the
+ * persistent tail hold together. The tail only grows, so it is enough to look whenever the head is
+ * about to shrink, and at the end. */
+class Gauge : public tflite::INonPersistentBufferAllocator
+{
+  public:
+    explicit Gauge(tflite::MicroAllocator &allocator)
+        : allocator_(allocator), head_(*head_of(allocator)), tail_(*tail_of(allocator))
+    {
+        head_of(allocator_) = this;
+    }
+
+    ~Gauge() override
+    {
+        head_of(allocator_) = &head_;
+    }
+
+    anemo_model_facts figures()
+    {
+        look();
+        anemo_model_facts arena = {};
+        arena.arena_persistent = tail_.GetPersistentUsedBytes();
+        arena.arena_scratch = head_.GetNonPersistentUsedBytes();
+        arena.arena_size = used() + head_.GetAvailableMemory(1);
+        /* An arena of another size pads its tail differently, by this much at most. */
+        size_t padding = aligned(arena.arena_size) - arena.arena_size;
+        if (is_one_arena())
+            arena.arena_minimum = aligned(peak_ + padding);
+        return arena;
+    }
+
+    /* Only the planner asks. It takes all that is left, but needs just a record for each buffer. */
+    size_t GetAvailableMemory(size_t to) const override
+    {
+        size_t available = head_.GetAvailableMemory(to);
+        before_plan_ = used() + head_.GetAvailableMemory(1) - available;
+        return available;
+    }
+
+    void DeallocateTemp(uint8_t *buffer) override
+    {
+        look();
+        head_.DeallocateTemp(buffer);
+    }
+
+    TfLiteStatus ResetTempAllocations() override
+    {
+        TfLiteStatus status = head_.ResetTempAllocations();
+        before_plan_ = 0;
+        return status;
+    }
+
+    TfLiteStatus ResizeBuffer(uint8_t *buffer, size_t size, size_t to) override
+    {
+        look();
+        return head_.ResizeBuffer(buffer, size, to);
+    }
+
+    TfLiteStatus DeallocateResizableBuffer(uint8_t *buffer) override
+    {
+        look();
+        return head_.DeallocateResizableBuffer(buffer);
+    }
+
+    uint8_t *AllocateTemp(size_t size, size_t to) override
+    {
+        return head_.AllocateTemp(size, to);
+    }
+
+    bool IsAllTempDeallocated() override
+    {
+        return head_.IsAllTempDeallocated();
+    }
+
+    uint8_t *AllocateResizableBuffer(size_t size, size_t to) override
+    {
+        return head_.AllocateResizableBuffer(size, to);
+    }
+
+    uint8_t *GetOverlayMemoryAddress() const override
+    {
+        return head_.GetOverlayMemoryAddress();
+    }
+
+    TfLiteStatus ReserveNonPersistentOverlayMemory(size_t size, size_t to) override
+    {
+        return head_.ReserveNonPersistentOverlayMemory(size, to);
+    }
+
+    size_t GetNonPersistentUsedBytes() const override
+    {
+        return head_.GetNonPersistentUsedBytes();
+    }
+
+  private:
+    size_t used() const
+    {
+        return head_.GetNonPersistentUsedBytes() + tail_.GetPersistentUsedBytes();
+    }
+
+    size_t planner_bytes() const
+    {
+        tflite::MicroMemoryPlanner &planner = *planner_of(allocator_);
+        if (planner.preserves_all_tensors()) /* the linear planner has its own storage */
+            return 0;
+        return planner.GetBufferCount() * tflite::GreedyMemoryPlanner::per_buffer_size();
+    }
+
+    void look()
+    {
+        peak_ = std::max(peak_, before_plan_ ? before_plan_ + planner_bytes() : used());
+    }
+
+    bool is_one_arena() const
+    {
+        return static_cast<tflite::SingleArenaBufferAllocator *>(&head_) ==
+               static_cast<tflite::SingleArenaBufferAllocator *>(&tail_);
+    }
+
+    tflite::MicroAllocator &allocator_;
+    tflite::INonPersistentBufferAllocator &head_;
+    tflite::IPersistentBufferAllocator &tail_;
+    size_t peak_ = 0;
+    mutable size_t before_plan_ = 0; /* while the planner holds the rest of the arena */
+
+    TF_LITE_REMOVE_VIRTUAL_DELETE
+};
+
+TfLiteStatus allocate(tflite::MicroInterpreter &interpreter, anemo_model_facts &arena)
+{
+    Gauge gauge(anemo::OpenInterpreter::allocator_of(interpreter));
+    TF_LITE_ENSURE_STATUS(ANEMO_REAL_ALLOCATE(interpreter));
+    arena = gauge.figures();
+    return kTfLiteOk;
+}
+
+} // namespace
+
+TfLiteStatus anemo_tflm_allocate(tflite::MicroInterpreter &interpreter)
+{
+    anemo_model_facts arena;
+    TF_LITE_ENSURE_STATUS(allocate(interpreter, arena));
+    anemo_adapter_arena(anemo::known_model(interpreter), &arena);
+    return kTfLiteOk;
+}
+
+#ifdef ANEMO_RUNTIME_WRAP
+extern "C" ANEMO_UNTRACED TfLiteStatus
+__wrap__ZN6tflite16MicroInterpreter15AllocateTensorsEv(tflite::MicroInterpreter *interpreter)
+{
+    return anemo_tflm_allocate(*interpreter);
+}
+#endif
+
+size_t anemo_tflm_smallest_arena(const tflite::Model *model,
+                                 const tflite::MicroOpResolver &resolver, uint8_t *space,
+                                 size_t space_bytes, int resource_variables)
+{
+    size_t skipped = -reinterpret_cast<uintptr_t>(space) % alignment;
+    if (space_bytes < skipped + alignment + tflite::MicroAllocator::GetDefaultTailUsage(false))
+        return 0;
+    tflite::MicroAllocator *allocator = tflite::MicroAllocator::Create(
+        space + skipped, (space_bytes - skipped) / alignment * alignment);
+    tflite::MicroResourceVariables *variables = nullptr;
+    if (resource_variables)
+        variables = tflite::MicroResourceVariables::Create(allocator, resource_variables);
+    tflite::MicroInterpreter interpreter(model, resolver, allocator, variables);
+    anemo_model_facts arena;
+    return allocate(interpreter, arena) == kTfLiteOk ? arena.arena_minimum : 0;
+}

@@ -1,0 +1,58 @@
+/* The way into an unpatched interpreter. */
+#ifndef ANEMO_TFLM_INTERPRETER_H
+#define ANEMO_TFLM_INTERPRETER_H
+
+#include <anemo/tflm.h>
+
+#include "../adapter.h"
+
+#ifdef ANEMO_RUNTIME_WRAP
+extern "C" TfLiteStatus __real__ZN6tflite16MicroInterpreter6InvokeEv(tflite::MicroInterpreter *);
+extern "C" TfLiteStatus
+__real__ZN6tflite16MicroInterpreter15AllocateTensorsEv(tflite::MicroInterpreter *);
+#define ANEMO_REAL_INVOKE(interpreter) __real__ZN6tflite16MicroInterpreter6InvokeEv(&(interpreter))
+#define ANEMO_REAL_ALLOCATE(interpreter) \
+    __real__ZN6tflite16MicroInterpreter15AllocateTensorsEv(&(interpreter))
+#else
+#define ANEMO_REAL_INVOKE(interpreter) (interpreter).Invoke()
+#define ANEMO_REAL_ALLOCATE(interpreter) (interpreter).AllocateTensors()
+#endif
+
+/* Defines `function(object)`, a reference to a private member. C++ does not check access in an
+ * explicit instantiation, and a member that a new revision renames or retypes fails the build. */
+#define ANEMO_REACH(function, Class, member, ...)                   \
+    namespace                                                       \
+    {                                                               \
+    __VA_ARGS__ &function(Class &object);                           \
+    template <__VA_ARGS__ Class::*Member> struct reach_##function { \
+        friend ANEMO_UNTRACED __VA_ARGS__ &function(Class &object)  \
+        {                                                           \
+            return object.*Member;                                  \
+        }                                                           \
+    };                                                              \
+    template struct reach_##function<&Class::member>;               \
+    }
+
+namespace anemo
+{
+
+/* identity.cc. Quick, after the first call for an interpreter. */
+ANEMO_UNTRACED anemo_known_model *known_model(tflite::MicroInterpreter &interpreter);
+
+/* TFLite Micro offers these two to derived classes. */
+struct OpenInterpreter : tflite::MicroInterpreter {
+    ANEMO_UNTRACED static TfLiteContext &context_of(tflite::MicroInterpreter &interpreter)
+    {
+        return const_cast<TfLiteContext &>((interpreter.*&OpenInterpreter::context)());
+    }
+
+    ANEMO_UNTRACED static tflite::MicroAllocator &
+    allocator_of(tflite::MicroInterpreter &interpreter)
+    {
+        return const_cast<tflite::MicroAllocator &>((interpreter.*&OpenInterpreter::allocator)());
+    }
+};
+
+} // namespace anemo
+
+#endif
