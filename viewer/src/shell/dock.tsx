@@ -112,7 +112,9 @@ export function showPanel(id: string): void {
   const panel = panels.peek().find((known) => known.id === id);
   const open = dock?.getPanel(id);
   if (!open?.api.isMaximized() && dock?.hasMaximizedGroup()) dock.exitMaximizedGroup();
-  if (open) open.api.setActive();
+  // Activating a panel that is in front would attach it anew, and lose a click on its way.
+  if (open?.api.isVisible) open.group.api.setActive();
+  else if (open) open.api.setActive();
   else if (panel) addPanel(panel);
 }
 
