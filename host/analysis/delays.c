@@ -63,7 +63,7 @@ static int compare_stays(const void *left, const void *right)
 static uint32_t cpu_at(const struct finder *finder, int64_t time)
 {
     size_t count = ROWS_UNTIL(&finder->stays, start, time);
-    return count ? finder->stays.items[count - 1].cpu : 0;
+    return count && finder->stays.items ? finder->stays.items[count - 1].cpu : 0;
 }
 
 /* Where the thread moves to another CPU, the run that displaced it counts up to the move. */

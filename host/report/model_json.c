@@ -83,16 +83,16 @@ static void write_tensor(struct json *json, const struct model_profile *profile,
 static void write_edges(struct json *json, const struct model_profile *profile)
 {
     json_begin_array(json, "edges");
-    for (uint32_t to = 0; to < profile->layers.count; to++) {
-        const struct model_op *op = profile->layers.items[to].op;
-        for (uint32_t i = 0; op && i < op->inputs.count; i++) {
+    VEC_EACH (layer, &profile->layers) {
+        const struct model_op *op = layer->op;
+        for (uint32_t i = 0; profile->model && op && i < op->inputs.count; i++) {
             const struct model_tensor *tensor = model_operand(profile->model, op->inputs, i);
             uint32_t from = tensor ? profile_layer_of(profile, tensor->producer) : NO_INDEX;
             if (from == NO_INDEX)
                 continue;
             json_begin_object(json, NULL);
             json_uint(json, "from", from);
-            json_uint(json, "to", to);
+            json_int(json, "to", layer - profile->layers.items);
             json_int(json, "tensor", tensor - profile->model->tensors.items);
             json_end_object(json);
         }

@@ -240,7 +240,7 @@ static void write_operators(struct page *page)
         table_text(&table, total->count ? units_time(total->self).text : "");
         if (total->count)
             table_share(&table, total->share);
-        else if (!page->is_timed && total->macs > 0)
+        else if (!page->is_timed && profile->model && total->macs > 0)
             table_share(&table, share_of(total->macs, (double)profile->model->known_macs));
         else
             table_blanks(&table, 2);

@@ -14,10 +14,11 @@ static void add_value(struct json_tree *tree, const struct json_token *token)
     struct json_value value = {pool_bytes(&tree->texts, tree->key), "", NAN, 1, token->type};
     tree->key = 0;
     if (token->type == JSON_NUMBER || token->type == JSON_STRING) {
-        value.text = pool_bytes(&tree->texts, intern(tree, token));
+        uint32_t text = intern(tree, token);
+        value.text = pool_bytes(&tree->texts, text);
         char *end;
         double number = strtod(value.text, &end);
-        value.number = *end || end == value.text ? NAN : number;
+        value.number = *end || !text ? NAN : number;
     } else if (token->type == JSON_TRUE || token->type == JSON_FALSE) {
         value.number = token->type == JSON_TRUE;
     }
@@ -35,7 +36,7 @@ static void add_value(struct json_tree *tree, const struct json_token *token)
 void json_tree_add(void *context, const struct json_token *token)
 {
     struct json_tree *tree = context;
-    if (tree->failed || json_tree_root(tree))
+    if (tree->failed || (tree->values.count && !tree->open.count))
         return;
     if (token->type == JSON_KEY) {
         tree->key = intern(tree, token);

@@ -84,21 +84,16 @@ static bool merge(struct model *graph, const struct model *metadata)
 
 size_t import_merge_metadata(struct model **models, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = count; i-- > 0;) {
         bool merged = false;
         for (size_t other = 0; other < count && models[i]->format == MODEL_TVM_FUNCTIONS; other++) {
-            if (models[other] && models[other]->format == MODEL_TVM_GRAPH)
+            if (models[other]->format == MODEL_TVM_GRAPH)
                 merged |= merge(models[other], models[i]);
         }
         if (merged) {
             model_release(models[i]);
-            models[i] = NULL;
+            memmove(&models[i], &models[i + 1], (--count - i) * sizeof(struct model *));
         }
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (models[i])
-            models[kept++] = models[i];
-    }
-    return kept;
+    return count;
 }
