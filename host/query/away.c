@@ -30,7 +30,7 @@ static void charge(struct absences *absences, uint32_t reason, uint32_t culprit,
         return;
     uint64_t key = map_pair(reason, culprit);
     uint32_t index = map_get(&absences->rows_by_cause, key);
-    if (index == NO_INDEX) {
+    if (index >= absences->rows.count) {
         index = (uint32_t)absences->rows.count;
         if (!VEC_PUSH(&absences->rows) || !map_put(&absences->rows_by_cause, key, index)) {
             absences->failed = true;

@@ -19,9 +19,10 @@ static bool gather(struct columns *columns, const struct lane *lane, const struc
                    const struct screen *screen)
 {
     struct lane_walk walk = lane_walk(lane, trace, screen);
-    if (!VEC_RESERVE(&columns->pieces, screen->width + 4))
+    struct piece *next =
+        VEC_RESERVE(&columns->pieces, screen->width + 4) ? columns->pieces.items : NULL;
+    if (!next)
         return false;
-    struct piece *next = columns->pieces.items;
     if (walk.next)
         *next++ = lane_item(lane, trace, walk.next - 1);
     for (int64_t column_end = -1; lane_step(&walk);) {

@@ -34,7 +34,7 @@ static void name_the_file(struct MHD_Response *response, const char *name, const
     out_text(&header, "attachment; filename=\"");
     for (size_t i = 0; i < MIN(length, (size_t)LONGEST_NAME); i++) {
         bool plain = (unsigned char)name[i] < 0x80 && (isalnum(name[i]) || name[i] == '-');
-        out_char(&header, plain ? name[i] : '_');
+        out_char(&header, (char)(plain ? name[i] : '_'));
     }
     out_printf(&header, ".%s\"", ending);
     MHD_add_response_header(response, "Content-Disposition", out_string(&header));

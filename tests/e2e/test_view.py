@@ -153,11 +153,16 @@ def test_live_grows_survives_a_reset_and_is_saved(tmp_path):
 def test_live_shows_a_boot_before_its_description_repeats(tmp_path):
     record, packet = sample_stream.record, sample_stream.packet
     description = [record(8, 0, "3Q2I", 0, 0, 0, 0, 0), sample_stream.name(0, 1, "first")]
-    call = [record(16, 100, "B", 1), record(17, 900, "B", 1)]
+    call = [record(16, 100, "B", 1), record(17, 900, "B", 1), record(16, 950, "B", 1)]
     with viewing("-", "-o", tmp_path / "live.ctf") as view:
         view.process.stdin.write(packet(description) + packet(call, sequence=1, before=2))
-        view.wait_for(lambda status: status["events"] == 4)
+        view.wait_for(lambda status: status["events"] == 5)
         assert [row["wall_ns"] for row in view.ask("totals")["spans"]] == [800]
+        assert view.ask("span", id=1)["status"] == "open"
+        with view.send("api/export.tef") as response:
+            (tmp_path / "so far.tef").write_bytes(response.read())
+    (first,) = report(tmp_path / "so far.tef")["spans"]
+    assert (first["count"], first["incomplete"]) == (1, 1)
 
 
 def test_opening_a_file_does_not_stop_a_live_capture(tmp_path):
