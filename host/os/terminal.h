@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 enum terminal_stream {
+    TERMINAL_INPUT = 0,
     TERMINAL_OUTPUT = 1,
     TERMINAL_ERRORS = 2,
 };
