@@ -105,6 +105,50 @@ void call_tree_sum(struct call_tree *tree)
     }
 }
 
+struct weighed_node {
+    int64_t total;
+    uint32_t index;
+};
+
+static int compare_nodes(const void *left, const void *right)
+{
+    const struct weighed_node *a = left;
+    const struct weighed_node *b = right;
+    return a->total != b->total ? COMPARE(a->total, b->total) : COMPARE(b->index, a->index);
+}
+
+bool call_tree_sort(struct call_tree *tree, uint32_t *first_root)
+{
+    VEC(struct weighed_node) order = {0};
+    struct call_node *nodes = tree->nodes.items;
+    if (!VEC_EXTEND(&order, tree->nodes.count))
+        return false;
+    for (uint32_t index = 0; index < order.count; index++) {
+        order.items[index] = (struct weighed_node){nodes[index].total_cpu, index};
+        nodes[index].first_child = NO_INDEX;
+    }
+    VEC_SORT(&order, compare_nodes);
+    *first_root = NO_INDEX;
+    VEC_EACH (entry, &order) {
+        struct call_node *node = &nodes[entry->index];
+        uint32_t *first = node->parent == NO_INDEX ? first_root : &nodes[node->parent].first_child;
+        node->next_sibling = *first;
+        *first = entry->index;
+    }
+    VEC_FREE(&order);
+    return true;
+}
+
+uint32_t call_tree_next(const struct call_tree *tree, uint32_t node)
+{
+    const struct call_node *nodes = tree->nodes.items;
+    if (nodes[node].first_child != NO_INDEX)
+        return nodes[node].first_child;
+    while (nodes[node].parent != NO_INDEX && nodes[node].next_sibling == NO_INDEX)
+        node = nodes[node].parent;
+    return nodes[node].next_sibling;
+}
+
 bool call_tree_update(struct call_tree *tree, const struct trace *trace)
 {
     if (tree->revision != trace->revision)

@@ -43,6 +43,12 @@ struct call_tree {
 bool call_tree_update(struct call_tree *tree, const struct trace *trace);
 void call_tree_free(struct call_tree *tree);
 
+/* Links each node's children, and the roots, from the highest total_cpu down. */
+bool call_tree_sort(struct call_tree *tree, uint32_t *first_root);
+
+/* A node's first child, or else the next sibling of it or of an ancestor; NO_INDEX at the end. */
+uint32_t call_tree_next(const struct call_tree *tree, uint32_t node);
+
 /* Works out the totals, for a tree that was built with the two below. */
 void call_tree_sum(struct call_tree *tree);
 

@@ -12,6 +12,12 @@ uint32_t samples_event(const struct trace *trace, const struct filter *filter)
     return NO_INDEX;
 }
 
+struct quantity samples_amount(const struct trace *trace, uint32_t event, int64_t weight)
+{
+    return trace->profile.events.items[event].unit == WEIGHT_COUNT ? units_count((uint64_t)weight)
+                                                                   : units_time(weight);
+}
+
 static uint32_t binary_of(const struct trace *trace, uint32_t stack)
 {
     return trace->sites.items[profile_location(&trace->profile, stack)->site].key.binary;

@@ -3,6 +3,7 @@
 #define ANALYSIS_SAMPLES_H
 
 #include "analysis/filter.h"
+#include "base/units.h"
 
 /* In the event's unit. `total` counts a sample once, however often its stack passes through. */
 struct cost {
@@ -43,6 +44,9 @@ struct sample_analysis {
 
 /* The event that the filter names, or else the first that has samples. */
 uint32_t samples_event(const struct trace *trace, const struct filter *filter);
+
+/* A weight, as people read it. */
+struct quantity samples_amount(const struct trace *trace, uint32_t event, int64_t weight);
 
 /* The part of a sample's weight that the filter lets through, whatever its event; 0 for none. */
 int64_t sample_weight(const struct trace *trace, const struct filter *filter, struct window window,

@@ -3,8 +3,10 @@
 #include "cli/ctf_folder.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/selection.h"
 #include "export/csv.h"
 #include "export/folded.h"
+#include "export/svg.h"
 #include "export/tef.h"
 #include "import/anemo/text.h"
 #include "import/text/zephelin.h"
@@ -12,26 +14,37 @@
 #include "os/output.h"
 #include "os/path.h"
 
-#define FORMAT_NAMES "tef, json, folded or csv"
+#define FORMAT_NAMES "tef, json, folded, svg or csv"
 
-typedef void exporter(const struct trace *trace, struct out *out);
+/* It has one of the two writers. */
+struct format {
+    const char *name;
+    void (*write_all)(const struct trace *trace, struct out *out);
+    void (*write_part)(const struct trace *trace, const struct filter *filter, struct out *out);
+};
 
-static exporter *find_exporter(const char *name)
+static const struct format *find_format(const char *name)
 {
-    static const struct {
-        const char *name;
-        exporter *write;
-    } formats[] = {
-        {"tef", export_tef},
-        {"json", export_tef},
-        {"folded", export_folded},
-        {"csv", export_csv},
+    static const struct format formats[] = {
+        {"tef", export_tef, NULL}, {"json", export_tef, NULL}, {"folded", NULL, export_folded},
+        {"svg", NULL, export_svg}, {"csv", export_csv, NULL},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strcasecmp(name, formats[i].name) == 0)
-            return formats[i].write;
+            return &formats[i];
     }
     return NULL;
+}
+
+static bool refuse_selection(const struct arguments *arguments, struct error *error)
+{
+    for (const struct command_option *option = selection_options; option->name; option++) {
+        if (option_value(arguments, option->name))
+            return !error_set(error,
+                              "--%s is for .folded and .svg; other formats hold the whole trace",
+                              option->name);
+    }
+    return false;
 }
 
 /* Stops after the first piece. What convert writes is text, so anything binary is someone's data.
@@ -60,19 +73,27 @@ static bool may_replace(const char *target, const char *input, struct error *err
                      target);
 }
 
-static bool write_file(const struct arguments *arguments, const char *target, exporter *write,
-                       struct error *error)
+static bool write_file(const struct arguments *arguments, const char *target,
+                       const struct format *format, struct error *error)
 {
     const char *input = arguments->operands.items[0];
     struct output output;
+    struct selection selection;
+    if (!selection_parse(&selection, arguments, error))
+        return false;
     struct trace *trace =
         may_replace(target, input, error) ? input_load(arguments, input, error) : NULL;
-    bool done = trace && output_open(&output, target, OUTPUT_REPLACE, error);
+    bool done = trace && selection_match(&selection, arguments, trace, error) &&
+                output_open(&output, target, OUTPUT_REPLACE, error);
     if (done) {
         input_print_warnings(trace);
-        write(trace, &output.out);
+        if (format->write_part)
+            format->write_part(trace, &selection.filter, &output.out);
+        else
+            format->write_all(trace, &output.out);
         done = output_close(&output, error);
     }
+    selection_free(&selection);
     trace_free(trace);
     return done;
 }
@@ -86,13 +107,17 @@ static enum exit_status run(const struct arguments *arguments)
         error_set(&error, "say where to write, as in -o trace.tef");
         return fail_usage(arguments->command, &error);
     }
-    if (!format && (target[strlen(target) - 1] == '/' || file_kind(target) == FILE_FOLDER))
+    bool is_folder =
+        !format && (target[strlen(target) - 1] == '/' || file_kind(target) == FILE_FOLDER);
+    const char *dot = strrchr(target, '.');
+    const struct format *known = find_format(format ? format : dot ? dot + 1 : "");
+    if ((is_folder || (known && known->write_all)) && refuse_selection(arguments, &error))
+        return fail_usage(arguments->command, &error);
+    if (is_folder)
         return write_ctf_folder(arguments->operands.items[0], target, &error) ? EXIT_DONE
                                                                               : fail(&error);
-    const char *dot = strrchr(target, '.');
-    exporter *write = find_exporter(format ? format : dot ? dot + 1 : "");
-    if (write)
-        return write_file(arguments, target, write, &error) ? EXIT_DONE : fail(&error);
+    if (known)
+        return write_file(arguments, target, known, &error) ? EXIT_DONE : fail(&error);
     if (format)
         error_set(&error, "--format is " FORMAT_NAMES ", not '%s'", format);
     else
@@ -116,9 +141,10 @@ const struct command convert_command = {
     .details = "OUT's ending chooses the format:\n"
                "  .tef, .json   for Perfetto, speedscope and Zephelin's viewer\n"
                "  .folded       folded stacks, for flame graph tools\n"
+               "  .svg          a flame graph, which zooms and searches in a browser\n"
                "  .csv          a row for each span, event and sample\n"
                "  DIR/          clean CTF, for babeltrace2 and Trace Compass\n",
-    .options = {options, input_options},
+    .options = {options, selection_options, input_options},
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -7,6 +7,12 @@ const struct command_option input_options[] = {
     {"build-dir", "DIR", "A Zephyr build folder, which leads to the ELF and the metadata", 0},
     {"model", "FILE", "A .tflite file, or TVM's graph or metadata; may be repeated", 0},
     {"metadata", "FILE", "The TSDL of a CTF stream that Anemo did not record", 0},
+    {"sysroot", "DIR", "For perf.data: the target's root file system", 0},
+    {"kallsyms", "FILE", "A copy of the target's /proc/kallsyms", 0},
+    {"debugPaths", "DIRS", "Folders of debug files, joined by colons", 0},
+    {"extraLibPaths", "DIRS", "Folders of libraries that the sysroot lacks", 0},
+    {"appPath", "DIR", "The folder of the program and its own libraries", 0},
+    {"sourcePaths", "DIRS", "Folders of source files", 0},
     {0},
 };
 
@@ -20,6 +26,12 @@ struct load_options input_load_options(const struct arguments *arguments)
     struct load_options options = {.elf = option_value(arguments, "elf"),
                                    .build_dir = option_value(arguments, "build-dir"),
                                    .metadata = option_value(arguments, "metadata"),
+                                   .search = {.sysroot = option_value(arguments, "sysroot"),
+                                              .kallsyms = option_value(arguments, "kallsyms"),
+                                              .debug = option_value(arguments, "debugPaths"),
+                                              .libraries = option_value(arguments, "extraLibPaths"),
+                                              .application = option_value(arguments, "appPath"),
+                                              .sources = option_value(arguments, "sourcePaths")},
                                    .on_progress = show_reading};
     for (size_t i = 0; i <= LOAD_MAX_MODELS; i++)
         options.models[i] = option_value_at(arguments, "model", i);

@@ -8,6 +8,9 @@
 static const struct command_option options[] = {
     {"json", NULL, "Write JSON, with every row and exact times", 0},
     {"all", NULL, "Cut no table and no name", 'a'},
+    {"top-down", NULL, "For perf.data: the call tree", 0},
+    {"bottom-up", NULL, "The hottest functions, each with the paths that lead to it", 0},
+    {"function", "NAME", "One function's callers, callees and source lines", 0},
     {0},
 };
 
@@ -15,17 +18,23 @@ static bool write_report(const struct arguments *arguments, const struct trace *
                          const struct analysis *analysis, struct error *error)
 {
     struct output output;
-    if (!output_open(&output, "-", OUTPUT_REPLACE, error))
+    struct focus focus;
+    if (!selection_focus(&focus, arguments, trace, analysis, error) ||
+        !output_open(&output, "-", OUTPUT_REPLACE, error))
         return false;
     if (option_value(arguments, "json")) {
         struct json json = {.out = &output.out};
         json_begin_object(&json, NULL);
         report_write_json(trace, analysis, NULL, &json);
+        focus_write_json(trace, analysis, focus, &json);
         json_end_object(&json);
         out_char(&output.out, '\n');
     } else {
         struct report_style style = terminal_style(arguments);
-        report_write_text(trace, analysis, &style, &output.out);
+        if (focus.top_down || focus.bottom_up || focus.site != NO_INDEX)
+            focus_write_text(trace, analysis, focus, &style, &output.out);
+        else
+            report_write_text(trace, analysis, &style, &output.out);
     }
     return output_close(&output, error);
 }
@@ -61,11 +70,12 @@ const struct command report_command = {
     .name = "report",
     .usage = "FILE",
     .summary = "Show where the time and the memory went",
-    .details = "FILE is a capture, a CTF folder, TEF or a text trace; - is standard input.\n"
-               "\n"
-               "  wall  from a span's start to its end\n"
-               "  cpu   wall, less preemption, interrupts and the recorder's own cost\n"
-               "  self  cpu, less the cpu of the spans inside it\n",
+    .details =
+        "FILE is a capture, a CTF folder, TEF, a text trace or perf.data; - is standard input.\n"
+        "\n"
+        "  wall  from a span's start to its end\n"
+        "  cpu   wall, less preemption, interrupts and the recorder's own cost\n"
+        "  self  cpu, less the cpu of the spans inside it\n",
     .options = {options, selection_options, input_options},
     .min_operands = 1,
     .max_operands = 1,

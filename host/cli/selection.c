@@ -12,10 +12,14 @@ const struct command_option selection_options[] = {
     {"to", "TIME", "Stop here", 0},
     {"boot", "N", "Only this boot; the first is 1", 0},
     {"thread", "NAME", "Only this thread, by name or id; may be repeated", 0},
+    {"process", "NAME", "Only this process's threads, by name or id; may be repeated", 0},
+    {"event", "NAME", "For perf.data: this event, such as cycles or off-cpu", 0},
+    {"cpu", "N", "Only the samples on this CPU", 0},
+    {"binary", "NAME", "Only the samples that end in this program or library", 0},
     {0},
 };
 
-static bool parse_number(const char *text, uint64_t *number)
+bool parse_number(const char *text, uint64_t *number)
 {
     char *end;
     *number = strtoull(text, &end, 0);
@@ -98,7 +102,7 @@ bool selection_match(struct selection *selection, const struct arguments *argume
         if (!select_thread(selection, trace, wanted, error))
             return false;
     }
-    return true;
+    return selection_match_samples(selection, arguments, trace, error);
 }
 
 void selection_free(struct selection *selection)

@@ -2,8 +2,8 @@
 #ifndef CLI_SELECTION_H
 #define CLI_SELECTION_H
 
-#include "analysis/filter.h"
 #include "cli/command.h"
+#include "report/profile.h"
 
 extern const struct command_option selection_options[];
 
@@ -18,5 +18,14 @@ bool selection_parse(struct selection *selection, const struct arguments *argume
 bool selection_match(struct selection *selection, const struct arguments *arguments,
                      const struct trace *trace, struct error *error);
 void selection_free(struct selection *selection);
+
+bool parse_number(const char *text, uint64_t *number);
+
+/* sample_selection.c. The first is a part of selection_match(). */
+bool selection_match_samples(struct selection *selection, const struct arguments *arguments,
+                             const struct trace *trace, struct error *error);
+bool selection_focus(struct focus *focus, const struct arguments *arguments,
+                     const struct trace *trace, const struct analysis *analysis,
+                     struct error *error);
 
 #endif

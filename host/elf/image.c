@@ -65,6 +65,8 @@ static uint8_t preference_of(const GElf_Sym *symbol)
 static bool add_symbol(struct image *image, const GElf_Sym *entry, const char *name)
 {
     int type = GELF_ST_TYPE(entry->st_info);
+    if (type == STT_GNU_IFUNC)
+        type = STT_FUNC;
     if (!name || !*name || entry->st_shndx >= image->sections.count ||
         !image->sections.items[entry->st_shndx].size)
         return true;
@@ -74,7 +76,8 @@ static bool add_symbol(struct image *image, const GElf_Sym *entry, const char *n
         .name = name,
         .section = entry->st_shndx,
         .preference = preference_of(entry),
-        .is_function = type == STT_FUNC};
+        .is_function = type == STT_FUNC,
+        .is_thumb = image->is_arm && entry->st_value & 1};
     if (!VEC_PUSH(&image->labels) || !VEC_RESERVE(&image->symbols, image->symbols.count + 1))
         return false;
     *VEC_LAST(&image->labels) = symbol;
@@ -89,16 +92,19 @@ static int compare_symbols(const void *left, const void *right)
     const struct image_symbol *b = right;
     if (a->address != b->address)
         return COMPARE(a->address, b->address);
-    return a->preference != b->preference ? COMPARE(b->preference, a->preference)
-                                          : strcmp(a->name, b->name);
+    /* Of a function's aliases, users call the one with no leading underscores. */
+    int plainness = COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
+    if (a->preference != b->preference)
+        return COMPARE(b->preference, a->preference);
+    return plainness ? plainness : strcmp(a->name, b->name);
 }
 
-static bool read_symbols(struct image *image)
+static bool read_symbols(struct image *image, GElf_Word table_type)
 {
     GElf_Shdr header;
     GElf_Sym entry;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
-        bool is_table = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB;
+        bool is_table = gelf_getshdr(section, &header) && header.sh_type == table_type;
         Elf_Data *table = is_table ? elf_getdata(section, NULL) : NULL;
         for (int i = 0; table && gelf_getsym(table, i, &entry); i++) {
             if (!add_symbol(image, &entry, elf_strptr(image->elf, header.sh_link, entry.st_name)))
@@ -115,6 +121,27 @@ static bool read_symbols(struct image *image)
     return true;
 }
 
+bool image_read_exports(struct image *image)
+{
+    return read_symbols(image, SHT_DYNSYM);
+}
+
+static bool read_image(struct image *image, const char *path, struct error *error)
+{
+    GElf_Ehdr header;
+    if (!gelf_getehdr(image->elf, &header) || (header.e_type != ET_EXEC && header.e_type != ET_DYN))
+        return error_set(error,
+                         "%s: not a linked ELF file; give the linker's output, such as "
+                         "zephyr.elf, and not a .bin, a .hex or an object file",
+                         path);
+    image->machine = header.e_machine;
+    image->is_arm = header.e_machine == EM_ARM;
+    image->can_move = header.e_type == ET_DYN;
+    image->word_bytes = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    image->entry = header.e_entry;
+    return (read_sections(image) && read_symbols(image, SHT_SYMTAB)) || error_no_memory(error);
+}
+
 bool image_open(struct image *image, const char *path, struct error *error)
 {
     *image = (struct image){.descriptor = open(path, O_RDONLY | O_CLOEXEC)};
@@ -122,17 +149,18 @@ bool image_open(struct image *image, const char *path, struct error *error)
         return file_error(error, path, errno);
     elf_version(EV_CURRENT);
     image->elf = elf_begin(image->descriptor, ELF_C_READ_MMAP, NULL);
-    GElf_Ehdr header;
-    if (!gelf_getehdr(image->elf, &header) || (header.e_type != ET_EXEC && header.e_type != ET_DYN))
-        return error_set(error,
-                         "%s: not a linked ELF file; give the linker's output, such as "
-                         "zephyr.elf, and not a .bin, a .hex or an object file",
-                         path);
-    image->is_arm = header.e_machine == EM_ARM;
-    image->can_move = header.e_type == ET_DYN;
-    image->word_bytes = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
-    image->entry = header.e_entry;
-    return (read_sections(image) && read_symbols(image)) || error_no_memory(error);
+    return read_image(image, path, error);
+}
+
+bool image_open_memory(struct image *image, const void *bytes, size_t size)
+{
+    *image = (struct image){.descriptor = -1, .copy = malloc(size)};
+    if (!image->copy)
+        return false;
+    elf_version(EV_CURRENT);
+    image->elf = elf_memory(memcpy(image->copy, bytes, size), size);
+    struct error ignored;
+    return read_image(image, "", &ignored);
 }
 
 void image_close(struct image *image)
@@ -142,6 +170,7 @@ void image_close(struct image *image)
     VEC_FREE(&image->labels);
     pool_free(&image->files);
     elf_end(image->elf);
+    free(image->copy);
     if (image->descriptor >= 0)
         close(image->descriptor);
 }
@@ -197,9 +226,14 @@ bool image_read_word(const struct image *image, uint64_t address, uint64_t *word
     return bytes != NULL;
 }
 
+void write_demangled(const char *name, struct out *out)
+{
+    char *demangled = cplus_demangle(name, DMGL_PARAMS | DMGL_ANSI | DMGL_AUTO);
+    out_text(out, demangled ? demangled : name);
+    free(demangled);
+}
+
 void image_write_name(const struct image_symbol *symbol, struct out *out)
 {
-    char *demangled = cplus_demangle(symbol->name, DMGL_PARAMS | DMGL_ANSI | DMGL_AUTO);
-    out_text(out, demangled ? demangled : symbol->name);
-    free(demangled);
+    write_demangled(symbol->name, out);
 }

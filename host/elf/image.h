@@ -16,12 +16,14 @@ struct image_symbol {
     uint32_t section;
     uint32_t file, line; /* `file` is in image.files, and 0 when unknown */
     uint8_t preference;  /* among the symbols at one address */
-    bool is_function;
+    bool is_function, is_thumb;
 };
 
 struct image {
     struct Elf *elf;
     int descriptor;
+    char *copy; /* of an image that is in no file */
+    uint16_t machine;
     bool is_arm;
     bool can_move; /* position-independent */
     size_t word_bytes;
@@ -34,7 +36,11 @@ struct image {
 
 /* Call image_close() whether or not this fails. */
 bool image_open(struct image *image, const char *path, struct error *error);
+bool image_open_memory(struct image *image, const void *bytes, size_t size);
 void image_close(struct image *image);
+
+/* Adds the symbols that a stripped file still has for the dynamic linker. */
+bool image_read_exports(struct image *image);
 
 /* Each is NULL when there is none. */
 const struct image_symbol *image_symbol_named(const struct image *image, const char *name);
@@ -51,8 +57,12 @@ static inline uint64_t image_code_address(const struct image *image, uint64_t po
 
 /* As the source spells it. */
 void image_write_name(const struct image_symbol *symbol, struct out *out);
+void write_demangled(const char *name, struct out *out);
 
 /* sources.c: gives the symbols their files and lines, where there is debug information. */
 bool image_find_sources(struct image *image);
+
+/* A source file's path, from its unit's folder (may be NULL) and with no "." or "..". */
+const char *source_path(const char *folder, const char *file, struct out *scratch);
 
 #endif

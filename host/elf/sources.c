@@ -35,15 +35,20 @@ static bool is_absolute(const char *path)
     return path[0] == '/' || (path[0] && path[1] == ':');
 }
 
+const char *source_path(const char *folder, const char *file, struct out *scratch)
+{
+    if (is_absolute(file))
+        folder = NULL;
+    scratch->buffer.count = 0;
+    append_path(scratch, folder ? folder : "");
+    append_path(scratch, file);
+    const char *path = out_string(scratch);
+    return *path && (folder ? folder : file)[0] != '/' ? path + 1 : path;
+}
+
 static uint32_t intern_path(struct walk *walk, const char *file)
 {
-    const char *folder = is_absolute(file) ? NULL : walk->unit_folder;
-    walk->path.buffer.count = 0;
-    append_path(&walk->path, folder ? folder : "");
-    append_path(&walk->path, file);
-    const char *path = out_string(&walk->path);
-    if (*path && (folder ? folder : file)[0] != '/')
-        path++;
+    const char *path = source_path(walk->unit_folder, file, &walk->path);
     uint32_t id = pool_intern(&walk->image->files, path, strlen(path));
     walk->path.failed |= id == NO_INDEX;
     return id == NO_INDEX ? 0 : id;

@@ -4,12 +4,16 @@
 #include "import/anemo/stream.h"
 #include "import/anemo/text.h"
 #include "import/ctf/foreign.h"
+#include "import/perf/perf.h"
 #include "import/tef/tef.h"
 #include "import/text/zephelin.h"
 #include "trace/append.h"
 
 /* The first that is certain wins, and failing that the first that is willing. */
 static const struct import_format *const formats[] = {
+#ifndef __wasm__ /* it reads the target's binaries */
+    &import_perf,
+#endif
     &import_anemo_stream,
 #ifndef __wasm__ /* its JSON parser is native */
     &import_tef,
@@ -57,9 +61,10 @@ static bool try_formats(struct import *import, bool last_chance, struct error *e
         return pass_on(import, import->head.items, import->head.count, error);
     if (!last_chance)
         return true;
-    return error_set(error, "not a trace that anemo knows (Anemo's stream or text, CTF, TEF, "
-                            "Zephelin's text); for another producer's CTF, give its description "
-                            "with --metadata or --build-dir");
+    return error_set(
+        error, "not a trace that anemo knows (Anemo's stream or text, CTF, TEF, "
+               "Zephelin's text, perf.data); for another producer's CTF, give its description "
+               "with --metadata or --build-dir");
 }
 
 bool import_feed(struct import *import, const uint8_t *bytes, size_t size, struct error *error)
@@ -103,6 +108,16 @@ static void warn_of_losses(const struct import *import)
             units_counted(trace->damaged_bytes, "damaged byte").text);
 }
 
+/* A TEF carries the warnings of its capture, and perf has other remedies. */
+static bool warns_by_itself(const struct import_format *format)
+{
+#ifndef __wasm__
+    if (format == &import_perf)
+        return true;
+#endif
+    return format == &import_tef;
+}
+
 bool import_finish(struct import *import, struct error *error)
 {
     if (!import->reader && !import->head.count)
@@ -113,7 +128,7 @@ bool import_finish(struct import *import, struct error *error)
     if (!import->reader || !import->format->finish(import->reader, error))
         return false;
     trace_finish(import->trace);
-    if (import->format != &import_tef) /* which carries the warnings of its capture */
+    if (!warns_by_itself(import->format))
         warn_of_losses(import);
     if (!trace_is_sound(import, error))
         return false;

@@ -2,6 +2,7 @@
 #ifndef IMPORT_IMPORTER_H
 #define IMPORT_IMPORTER_H
 
+#include "elf/search_paths.h"
 #include "trace/trace.h"
 
 #define IMPORT_PROBE_BYTES ((size_t)256 * 1024)
@@ -11,6 +12,9 @@ struct import_options {
     size_t metadata_size;
     const char *metadata_name; /* for messages */
     bool is_live; /* someone watches the trace grow, so hold back as little as can be */
+
+    const char *path; /* of the input, if it is one plain file; or NULL */
+    struct search_paths search;
 
     /* Gets the console text found between records, as it arrives. May be NULL. */
     void (*on_console)(void *context, const char *text, size_t size);

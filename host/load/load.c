@@ -4,6 +4,7 @@
 
 #include "import/import.h"
 #include "os/file.h"
+#include "os/path.h"
 
 struct reading {
     struct import import;
@@ -40,6 +41,8 @@ static bool read_streams(struct trace *trace, const char *name, const struct poo
     struct load_metadata metadata = {0};
     bool done = load_metadata(&metadata, beside, options, error);
     struct import_options import_options = load_import_options(&metadata);
+    import_options.path = beside && path_is_regular_file(beside) ? beside : NULL;
+    import_options.search = options->search;
     struct reading reading = {{.trace = trace, .options = &import_options}, options, 0};
     VEC_EACH (file, &files->entries) {
         reading.done_bytes = 0;

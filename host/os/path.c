@@ -1,6 +1,7 @@
 #include "os/path.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,4 +54,43 @@ bool path_read_tail(const char *path, uint64_t offset, struct out *out, struct e
 bool path_truncate(const char *path, uint64_t size, struct error *error)
 {
     return truncate(path, (off_t)size) == 0 || file_error(error, path, errno);
+}
+
+bool path_is_folder_itself(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void follow_inside(size_t root_size, const char *path, struct out *out, int *links_left)
+{
+    if (*path == '/')
+        out->buffer.count = root_size;
+    for (size_t size; *path && !out->failed; path += size + (path[size] == '/')) {
+        size = strcspn(path, "/");
+        size_t folder_size = out->buffer.count;
+        if (size <= 2 && strspn(path, ".") == size) {
+            while (size == 2 && out->buffer.count > root_size &&
+                   out->buffer.items[--out->buffer.count] != '/')
+                continue;
+            continue;
+        }
+        out_char(out, '/');
+        out_bytes(out, path, size);
+        char target[PATH_MAX];
+        ssize_t target_size = readlink(out_string(out), target, sizeof target - 1);
+        if (target_size <= 0)
+            continue;
+        target[target_size] = '\0';
+        out->buffer.count = folder_size;
+        if (--*links_left >= 0)
+            follow_inside(root_size, target, out, links_left);
+    }
+}
+
+void path_inside_root(const char *root, const char *path, struct out *out)
+{
+    int links_left = 40;
+    out_text(out, root);
+    follow_inside(out->buffer.count, path, out, &links_left);
 }

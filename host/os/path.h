@@ -10,6 +10,12 @@ bool path_is_same_file(const char *first, const char *second);
 bool path_is_regular_file(const char *path);
 bool path_is_device(const char *path); /* such as a serial port */
 
+/* A folder, and not a link to one. */
+bool path_is_folder_itself(const char *path);
+
+/* Writes where `path` is when `root` is taken for /, so that no link leads out of the root. */
+void path_inside_root(const char *root, const char *path, struct out *out);
+
 /* Removes a file or an empty folder, if it can. */
 void path_remove(const char *path);
 

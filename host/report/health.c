@@ -85,7 +85,7 @@ static bool cpu_equals_wall(const struct report *report)
 static void write_meaning_of_cpu(struct report *report)
 {
     const struct trace *trace = report->trace;
-    if (!trace->has_scheduler && !trace->spans.count)
+    if ((!trace->has_scheduler && !trace->spans.count) || trace->profile.events.count)
         return;
     write_label(report, "Times");
     if (!trace->has_scheduler)

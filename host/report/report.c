@@ -1,12 +1,12 @@
 #include "report/section.h"
 
 static const struct report_section *const sections[] = {
-    &health_section,  &threads_section,    &spans_section, &function_totals_section,
-    &models_section,  &blocking_section,   &marks_section, &counters_section,
-    &regions_section, &memory_map_section,
+    &health_section,  &threads_section,    &spans_section,   &function_totals_section,
+    &models_section,  &blocking_section,   &marks_section,   &counters_section,
+    &regions_section, &memory_map_section, &profile_section,
 };
 
-static void end_report(struct report *report)
+void report_end(struct report *report)
 {
     report->out->failed |= report->name.failed;
     out_free(&report->name);
@@ -18,7 +18,7 @@ void report_write_text(const struct trace *trace, const struct analysis *analysi
     struct report report = {.trace = trace, .analysis = analysis, .style = style, .out = out};
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         sections[i]->write_text(&report);
-    end_report(&report);
+    report_end(&report);
 }
 
 void report_write_json(const struct trace *trace, const struct analysis *analysis,
@@ -29,5 +29,5 @@ void report_write_json(const struct trace *trace, const struct analysis *analysi
         if (!section || strcmp(section, sections[i]->name) == 0)
             sections[i]->write_json(&report, json);
     }
-    end_report(&report);
+    report_end(&report);
 }

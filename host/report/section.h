@@ -26,7 +26,9 @@ struct report_section {
 
 extern const struct report_section health_section, threads_section, spans_section, models_section,
     function_totals_section, blocking_section, marks_section, counters_section, regions_section,
-    memory_map_section;
+    memory_map_section, profile_section;
+
+void report_end(struct report *report);
 
 typedef void name_writer(const struct trace *trace, uint32_t index, struct out *out);
 

@@ -94,14 +94,19 @@ static void add_other_uses(struct table *table)
     add_other_use(table, "(recorder)", recorder_time(total));
     table->tone = TONE_FAINT;
     if (rest >= capacity / 2000)
-        add_other_use(table, "(switching, unknown)", (int64_t)MIN(rest, (double)TRACE_MAX_TIME));
+        add_other_use(table,
+                      table->report->trace->profile.events.count ? "(idle, or not recorded)"
+                                                                 : "(switching, unknown)",
+                      (int64_t)MIN(rest, (double)TRACE_MAX_TIME));
 }
 
 static void write_text(struct report *report)
 {
+    bool has_scheduler = report->trace->has_scheduler;
+    if (!has_scheduler && report->trace->profile.events.count)
+        return; /* the samples have their own table */
     struct table table = {.report = report, .columns = columns};
     struct ranking threads = rank_threads(report);
-    bool has_scheduler = report->trace->has_scheduler;
     table_cut(&table, &threads, USUAL_ROWS);
     const char *note = has_scheduler ? NULL : "the time inside their spans";
     VEC_EACH (rank, &threads.rows) {

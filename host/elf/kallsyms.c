@@ -1,0 +1,116 @@
+#include "elf/kallsyms.h"
+
+#include "os/file.h"
+
+enum {
+    MAX_BYTES = 256 << 20,
+    LONGEST_FUNCTION = 256 << 10, /* the file gives no sizes */
+};
+
+static const char blanks[] = " \t\r";
+
+/* A line is "ADDRESS TYPE NAME", and perhaps "[MODULE]". Any other is passed over. */
+static bool parse_line(char *line, struct kernel_symbol *symbol)
+{
+    char *rest;
+    char *end;
+    const char *address = strtok_r(line, blanks, &rest);
+    const char *type = address ? strtok_r(NULL, blanks, &rest) : NULL;
+    const char *name = type ? strtok_r(NULL, blanks, &rest) : NULL;
+    if (!name || type[1] || name[0] == '$')
+        return false;
+    *symbol = (struct kernel_symbol){.address = strtoull(address, &end, 16),
+                                     .name = name,
+                                     .module = strtok_r(NULL, blanks, &rest),
+                                     .is_code = strchr("tTwW", type[0]) != NULL};
+    /* The linker's marks, such as _stext and __sched_text_start, lose to the function there. */
+    size_t underscores = MIN(strspn(name, "_"), 3);
+    symbol->rank = (uint32_t)(8 * symbol->is_code + 2 * (3 - underscores) + (type[0] == 'T'));
+    return !*end && end - address >= 8;
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct kernel_symbol *a = left;
+    const struct kernel_symbol *b = right;
+    if (a->address != b->address)
+        return COMPARE(a->address, b->address);
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->name, b->name);
+}
+
+/* The kernel's own symbols come in order of address, so only ties and modules need moving. */
+static void sort_symbols(struct kallsyms *table)
+{
+    struct kernel_symbol *symbols = table->symbols.items;
+    for (size_t first = 0, end = 1; end <= table->symbols.count; end++) {
+        if (end < table->symbols.count && symbols[end].address < symbols[first].address) {
+            VEC_SORT(&table->symbols, compare_symbols);
+            return;
+        }
+        if (end < table->symbols.count && symbols[end].address == symbols[first].address)
+            continue;
+        if (end - first > 1)
+            qsort(symbols + first, end - first, sizeof *symbols, compare_symbols);
+        first = end;
+    }
+}
+
+bool kallsyms_read(struct kallsyms *table, const char *path, struct error *error)
+{
+    if (!file_read_all(path, MAX_BYTES, &table->text, error))
+        return false;
+    char *text = (char *)out_string(&table->text);
+    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
+        text += 3;
+    char *rest;
+    for (char *line = table->text.buffer.count ? strtok_r(text, "\r\n", &rest) : NULL; line;
+         line = strtok_r(NULL, "\r\n", &rest)) {
+        struct kernel_symbol symbol;
+        if (!parse_line(line, &symbol))
+            continue;
+        if (!symbol.address)
+            table->hidden++;
+        else if (VEC_PUSH(&table->symbols))
+            *VEC_LAST(&table->symbols) = symbol;
+        else
+            return error_no_memory(error);
+    }
+    sort_symbols(table);
+    return table->symbols.count || table->hidden ||
+           error_set(error,
+                     "%s: it lists no kernel symbol in plain text; make it with 'cat "
+                     "/proc/kallsyms' as root on "
+                     "the target, as scp and tar copy that file as empty",
+                     path);
+}
+
+void kallsyms_free(struct kallsyms *table)
+{
+    out_free(&table->text);
+    VEC_FREE(&table->symbols);
+    table->hidden = 0;
+}
+
+uint64_t kallsyms_address_of(const struct kallsyms *table, const char *name)
+{
+    VEC_EACH (symbol, &table->symbols) {
+        if (strcmp(symbol->name, name) == 0)
+            return symbol->address;
+    }
+    return 0;
+}
+
+const struct kernel_symbol *kallsyms_function(const struct kallsyms *table, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = table->symbols.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (table->symbols.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct kernel_symbol *symbol = low ? &table->symbols.items[low - 1] : NULL;
+    return symbol && symbol->is_code && address - symbol->address < LONGEST_FUNCTION ? symbol
+                                                                                     : NULL;
+}

@@ -1,0 +1,160 @@
+#include "import/perf/replay.h"
+
+#include "os/machine.h"
+#include "trace/append.h"
+
+#define LONGEST_SILENCE_NS (UINT64_C(1) << 55) /* over a year: such a time is damage */
+
+/* By the first record, a recording in pipe mode has described itself too. */
+static void start(struct replay *replay)
+{
+    struct description *description = &replay->description;
+    struct trace *trace = replay->trace;
+    struct search *search = &replay->code.search;
+    replay->started = true;
+    search->kernel_release = description->release ? trace_text(trace, description->release) : NULL;
+    search->is_this_machine =
+        search->kernel_release &&
+        machine_is(trace_text(trace, description->host_name), search->kernel_release);
+    description_add_events(description);
+    replay->era = 1;
+    replay->wait_event = NO_INDEX;
+    VEC_EACH (attribute, &description->attributes) {
+        if (attribute->flags & FLAG_CONTEXT_SWITCH && replay->wait_event == NO_INDEX)
+            replay->wait_event = trace_add_sampled_event(
+                trace, (struct trace_sampled_event){trace_intern_string(trace, "off-cpu"),
+                                                    WEIGHT_WAIT_NS, 0});
+    }
+}
+
+static void add_sample(struct replay *replay, struct trace_sample sample, uint32_t attribute,
+                       uint64_t weight)
+{
+    sample.event = replay->description.attributes.items[attribute].event;
+    sample.weight = (int64_t)MIN(weight, (uint64_t)TRACE_MAX_TIME);
+    if (sample.event != NO_INDEX && weight)
+        trace_add_sample(replay->trace, sample);
+}
+
+/* The leader of a group samples for all, and each member gets what it counted since last time. */
+static void add_group_samples(struct replay *replay, struct trace_sample sample,
+                              const struct record *record)
+{
+    for (size_t i = 0; i < record->counter_count; i++) {
+        const uint8_t *counter = record->body + record->counters_at + i * record->counter_bytes;
+        uint64_t id = load_u64(counter + 8);
+        uint32_t attribute = map_get(&replay->description.attributes_by_id, id);
+        if (attribute == NO_INDEX)
+            continue;
+        uint32_t slot = map_get(&replay->counters_by_id, id);
+        if (slot == NO_INDEX) {
+            slot = (uint32_t)replay->counters.count;
+            if (!VEC_PUSH(&replay->counters) || !map_put(&replay->counters_by_id, id, slot)) {
+                trace_no_memory(replay->trace);
+                return;
+            }
+        }
+        uint64_t *last = &replay->counters.items[slot];
+        add_sample(replay, sample, attribute, load_u64(counter) - MIN(*last, load_u64(counter)));
+        *last = load_u64(counter);
+    }
+}
+
+static void follow_sample(struct replay *replay, const struct record *record)
+{
+    struct trace *trace = replay->trace;
+    struct task *task = task_find(replay, record->pid, record->tid);
+    if (!task || task_thread(replay, task) == NO_INDEX)
+        return;
+    schedule_note_sample(replay, task, record);
+    struct stack_found found =
+        stack_of_sample(replay, &replay->tasks.items[task->process].space, record);
+    if (replay->code.out_of_memory)
+        trace_no_memory(trace);
+    if (trace->failed)
+        return;
+    if (attribute_samples_switches(&replay->description,
+                                   &replay->description.attributes.items[record->attribute])) {
+        task->switch_stack = found;
+        task->has_switch_stack = true;
+    }
+    struct trace_sample sample = {.time = trace_end(trace),
+                                  .thread = task->thread,
+                                  .stack = found.stack,
+                                  .ending = (uint8_t)found.ending,
+                                  .has_cpu = record->cpu < TRACE_MAX_CPUS};
+    sample.cpu = sample.has_cpu ? (uint8_t)record->cpu : 0;
+    if (record->counter_count)
+        add_group_samples(replay, sample, record);
+    else
+        add_sample(replay, sample, record->attribute, MAX(record->period, 1));
+}
+
+/* False for a record that makes no sense. */
+static bool follow(struct replay *replay, const struct record *record)
+{
+    struct cursor body = {record->body, record->size, false};
+    if (record->type == RECORD_SAMPLE) {
+        follow_sample(replay, record);
+    } else if (record->type == RECORD_SWITCH || record->type == RECORD_SWITCH_CPU_WIDE) {
+        schedule_follow_switch(replay, record);
+    } else if (record->type == RECORD_LOST) {
+        take_u64(&body);
+        schedule_note_loss(replay, record, (uint32_t)take_u64(&body));
+    } else if (record->type == RECORD_LOST_SAMPLES) {
+        replay->lost_by_count += (uint32_t)take_u64(&body);
+    } else if (record->type == RECORD_THROTTLE) {
+        replay->throttles++;
+    } else {
+        return tasks_follow(replay, record);
+    }
+    return !body.overran;
+}
+
+void replay_record(void *context, const struct record *record)
+{
+    struct replay *replay = context;
+    if (replay->trace->failed)
+        return;
+    if (!replay->started)
+        start(replay);
+    bool is_timely =
+        record->time <= TRACE_MAX_TIME &&
+        (!replay->latest_time || record->time <= replay->latest_time + LONGEST_SILENCE_NS);
+    if (is_timely)
+        replay->latest_time = MAX(replay->latest_time, record->time);
+    if (!is_timely || !follow(replay, record))
+        replay->trace->damaged_bytes += RECORD_HEADER_BYTES + record->size;
+}
+
+void replay_finish(struct replay *replay)
+{
+    if (replay->started)
+        schedule_finish(replay);
+    /* A newer perf ends with a count of the same losses that the kernel reported on the way. */
+    replay->trace->lost_events = MAX(replay->lost, replay->lost_by_count);
+    replay_copy_sources(replay);
+    replay_warn(replay);
+}
+
+void replay_free(struct replay *replay)
+{
+    description_free(&replay->description);
+    code_free(&replay->code);
+    kallsyms_free(&replay->kernel.symbols);
+    out_free(&replay->kernel.path);
+    VEC_FREE(&replay->kernel.modules.mappings);
+    map_free(&replay->kernel.locations);
+    map_free(&replay->kernel.binaries);
+    VEC_EACH (task, &replay->tasks)
+        VEC_FREE(&task->space.mappings);
+    VEC_FREE(&replay->tasks);
+    map_free(&replay->tasks_by_tid);
+    map_free(&replay->counters_by_id);
+    VEC_FREE(&replay->counters);
+    VEC_FREE(&replay->runs);
+    VEC_FREE(&replay->binaries);
+    map_free(&replay->markers);
+    out_free(&replay->text);
+    out_free(&replay->folder);
+}

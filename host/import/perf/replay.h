@@ -1,0 +1,113 @@
+/* Follows a recording's records, in time order, into the trace. Private to import/perf/. */
+#ifndef IMPORT_PERF_REPLAY_H
+#define IMPORT_PERF_REPLAY_H
+
+#include "elf/kallsyms.h"
+#include "import/importer.h"
+#include "import/perf/record.h"
+#include "unwind/unwind.h"
+
+struct stack_found {
+    uint32_t stack;
+    enum stack_ending ending;
+};
+
+struct task {
+    uint32_t pid, tid;
+    uint32_t process; /* the task that holds its address space */
+    uint32_t thread;  /* in the trace; NO_INDEX until it has done something */
+    text_id name;
+    struct space space;
+
+    uint8_t cpu;
+    bool has_exited, has_switch_stack;
+    struct stack_found switch_stack; /* where it last gave up the CPU */
+    int64_t left_at;                 /* when */
+    uint64_t left_in_era;            /* it is known to be off the CPU while this is the era */
+};
+
+/* The locations of one address, outermost first. */
+struct location_run {
+    uint32_t first, count;
+};
+
+enum kallsyms_state {
+    KALLSYMS_ABSENT,
+    KALLSYMS_FITS,
+    KALLSYMS_HIDDEN,     /* its addresses are all 0 */
+    KALLSYMS_OTHER_BOOT, /* given by the user, and moved to fit */
+    KALLSYMS_REFUSED,    /* found beside the recording, and of another boot */
+};
+
+struct kernel {
+    struct kallsyms symbols;
+    struct out path; /* of the symbols */
+    enum kallsyms_state state;
+    bool searched;
+    text_id anchor_name; /* a symbol, and where it was while recording */
+    uint64_t anchor, shift;
+    struct space modules;
+    struct map locations; /* by address */
+    struct map binaries;  /* by name */
+};
+
+struct replay {
+    struct trace *trace;
+    const struct import_options *options;
+    struct description description;
+    struct code code;
+    struct kernel kernel;
+    bool started;
+
+    VEC(struct task) tasks;
+    struct map tasks_by_tid;
+    uint32_t running[TRACE_MAX_CPUS]; /* 1 + a task */
+    uint32_t wait_event;              /* NO_INDEX when switches were not recorded */
+    uint64_t era;                     /* rises with each loss */
+    uint64_t latest_time;
+    struct map counters_by_id;
+    VEC(uint64_t) counters; /* the last value of each member of a group */
+
+    VEC(struct location_run) runs; /* by code point */
+    VEC(uint32_t) binaries;        /* by module: 1 + its index in the trace */
+    struct map markers;            /* locations that stand for no code, by name */
+    struct frames frames;
+    struct out text, folder;
+
+    uint64_t lost, lost_by_count, throttles, unsupported_samples;
+};
+
+/* replay.c */
+void replay_record(void *context, const struct record *record);
+void replay_finish(struct replay *replay);
+void replay_free(struct replay *replay);
+
+/* tasks.c. A task's address lasts until the next is looked for; NULL when memory runs out. */
+struct task *task_find(struct replay *replay, uint32_t pid, uint32_t tid);
+uint32_t task_thread(struct replay *replay, struct task *task);
+bool tasks_follow(struct replay *replay, const struct record *record); /* mmap, comm, fork */
+
+/* schedule.c */
+void schedule_follow_switch(struct replay *replay, const struct record *record);
+void schedule_note_sample(struct replay *replay, struct task *task, const struct record *record);
+void schedule_follow_exit(struct replay *replay, struct task *task, const struct record *record);
+void schedule_note_loss(struct replay *replay, const struct record *record, uint64_t count);
+void schedule_finish(struct replay *replay);
+
+/* stacks.c */
+struct stack_found stack_of_sample(struct replay *replay, const struct space *space,
+                                   const struct record *sample);
+
+/* locations.c. Each gives the stack of `caller` with more frames inside it. */
+uint32_t stack_add_point(struct replay *replay, uint32_t caller, uint32_t point);
+uint32_t stack_add_marker(struct replay *replay, uint32_t caller, const char *name);
+
+/* kernel.c */
+bool kernel_open(struct replay *replay, struct error *error);
+uint32_t stack_add_kernel(struct replay *replay, uint32_t caller, uint64_t address);
+
+/* findings.c, source_lines.c */
+void replay_warn(struct replay *replay);
+void replay_copy_sources(struct replay *replay);
+
+#endif

@@ -1,0 +1,58 @@
+/* Copies the source around each sampled line into the trace, so that no view needs the files. */
+#include "import/perf/replay.h"
+#include "os/file.h"
+
+enum {
+    CONTEXT_LINES = 6,
+    MAX_SOURCE_BYTES = 32 << 20,
+    LONGEST_LINE = 400,
+};
+
+static int compare_places(const void *left, const void *right)
+{
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Each place is a file and a line. These are all in one file, and in order. */
+static void copy_lines(struct trace *trace, const char *text, const uint64_t *place,
+                       const uint64_t *end)
+{
+    text_id file = (text_id)(*place >> 32);
+    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
+        text += 3;
+    for (uint32_t line = 1; *text; line++) {
+        while (place < end && line > (*place & UINT32_MAX) + CONTEXT_LINES)
+            place++;
+        if (place == end)
+            return;
+        size_t size = strcspn(text, "\r\n");
+        if (line + CONTEXT_LINES >= (uint32_t)*place)
+            trace_add_source_line(
+                trace, (struct trace_source_line){
+                           file, line, trace_intern(trace, text, MIN(size, LONGEST_LINE))});
+        text += size + (text[size] != '\0') + (text[size] == '\r' && text[size + 1] == '\n');
+    }
+}
+
+void replay_copy_sources(struct replay *replay)
+{
+    struct trace *trace = replay->trace;
+    VEC(uint64_t) places = {0};
+    VEC_EACH (location, &trace->profile.locations) {
+        if (location->line && VEC_PUSH(&places))
+            *VEC_LAST(&places) = map_pair(location->file, location->line);
+    }
+    VEC_SORT(&places, compare_places);
+    for (size_t first = 0, end = 0; first < places.count; first = end) {
+        text_id file = (text_id)(places.items[first] >> 32);
+        while (end < places.count && places.items[end] >> 32 == file)
+            end++;
+        struct out content = {0};
+        struct error ignored;
+        if (search_source(&replay->code.search, trace_text(trace, file), &replay->text) &&
+            file_read_all(out_string(&replay->text), MAX_SOURCE_BYTES, &content, &ignored))
+            copy_lines(trace, out_string(&content), places.items + first, places.items + end);
+        out_free(&content);
+    }
+    VEC_FREE(&places);
+}

@@ -1,0 +1,135 @@
+#include "unwind/space.h"
+
+#include <elfutils/libdw.h>
+
+static bool fail(struct code *code)
+{
+    code->out_of_memory = true;
+    return false;
+}
+
+struct module *code_module(struct code *code, const char *path, struct build_id build_id)
+{
+    struct out key = {0};
+    out_bytes(&key, path, strlen(path) + 1);
+    out_text(&key, build_id.text);
+    uint32_t id =
+        key.failed ? NO_INDEX : pool_intern(&code->module_keys, key.buffer.items, key.buffer.count);
+    out_free(&key);
+    if (id <= code->modules.count)
+        return code->modules.items[id - 1];
+    struct module *module = id == code->modules.count + 1 ? calloc(1, sizeof *module) : NULL;
+    if (!module || !VEC_PUSH(&code->modules)) {
+        free(module);
+        fail(code);
+        return NULL;
+    }
+    binary_init(&module->binary, pool_bytes(&code->module_keys, id), build_id);
+    module->index = id - 1;
+    return *VEC_LAST(&code->modules) = module;
+}
+
+void code_free(struct code *code)
+{
+    VEC_EACH (point, &code->points)
+        free(point->rule);
+    VEC_EACH (entry, &code->modules) {
+        struct module *module = *entry;
+        dwarf_cfi_end(module->eh_frame);
+        dwarf_end(module->frames_only);
+        binary_free(&module->binary);
+        map_free(&module->points);
+        free(module);
+    }
+    VEC_FREE(&code->points);
+    VEC_FREE(&code->modules);
+    pool_free(&code->module_keys);
+    search_free(&code->search);
+}
+
+static size_t first_ending_after(const struct space *space, uint64_t address)
+{
+    size_t low = 0;
+    for (size_t high = space->mappings.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (space->mappings.items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool space_map(struct space *space, struct mapping mapping)
+{
+    if (!VEC_RESERVE(&space->mappings, space->mappings.count + 2))
+        return false;
+    struct mapping *items = space->mappings.items;
+    size_t first = first_ending_after(space, mapping.start);
+    size_t end = first;
+    while (end < space->mappings.count && items[end].start < mapping.end)
+        end++;
+    struct mapping pieces[3];
+    size_t count = 0;
+    if (first < end && items[first].start < mapping.start) {
+        pieces[count] = items[first];
+        pieces[count++].end = mapping.start;
+    }
+    pieces[count++] = mapping;
+    if (first < end && items[end - 1].end > mapping.end) {
+        pieces[count] = items[end - 1];
+        pieces[count].offset += mapping.end - pieces[count].start;
+        pieces[count++].start = mapping.end;
+    }
+    memmove(items + first + count, items + end, (space->mappings.count - end) * sizeof *items);
+    memcpy(items + first, pieces, count * sizeof *items);
+    space->mappings.count = space->mappings.count - (end - first) + count;
+    return true;
+}
+
+bool space_copy(struct space *into, const struct space *from)
+{
+    into->mappings.count = 0;
+    if (!VEC_RESERVE(&into->mappings, from->mappings.count))
+        return false;
+    VEC_EACH (mapping, &from->mappings)
+        into->mappings.items[into->mappings.count++] = *mapping;
+    return true;
+}
+
+const struct mapping *space_find(const struct space *space, uint64_t address)
+{
+    size_t at = first_ending_after(space, address);
+    return at < space->mappings.count && space->mappings.items[at].start <= address
+               ? &space->mappings.items[at]
+               : NULL;
+}
+
+static bool add_point(struct code *code, struct module *module, uint64_t offset, uint16_t machine)
+{
+    if (!module->searched) {
+        module->binary.machine = machine;
+        search_binary(&code->search, &module->binary);
+        module->searched = true;
+    }
+    struct code_point point = {.module = module, .address = offset};
+    point.is_code =
+        !module->binary.image.elf || binary_address(&module->binary, offset, &point.address);
+    if (!VEC_PUSH(&code->points))
+        return fail(code);
+    *VEC_LAST(&code->points) = point;
+    return map_put(&module->points, offset, (uint32_t)code->points.count - 1) || fail(code);
+}
+
+uint32_t code_point_at(struct code *code, const struct space *space, uint64_t address,
+                       uint16_t machine)
+{
+    const struct mapping *mapping = space_find(space, address);
+    if (!mapping)
+        return NO_INDEX;
+    uint64_t offset = address - mapping->start + mapping->offset;
+    uint32_t index = map_get(&mapping->module->points, offset);
+    if (index == NO_INDEX && add_point(code, mapping->module, offset, machine))
+        index = (uint32_t)code->points.count - 1;
+    return index;
+}
