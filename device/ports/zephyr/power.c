@@ -25,12 +25,14 @@ ANEMO_LOCAL void enter(enum pm_state state)
 }
 
 /* The notifier's own exit call may come inside the interrupt that ends the sleep, where the idle
- * thread's span cannot end. This hook comes once that thread goes on. */
+ * thread's span cannot end. This hook comes when that thread unlocks the scheduler, before any
+ * thread that the interrupt woke. */
 void anemo_hook_resume_(void)
 {
     uint8_t *state = &entered[anemo_port_cpu()];
-    if (*state)
-        ANEMO_HOOK_END_(POWER, power_state, (void *)(uintptr_t)*state);
+    if (!*state || k_current_get() != _kernel.cpus[anemo_port_cpu()].idle_thread)
+        return;
+    ANEMO_HOOK_END_(POWER, power_state, (void *)(uintptr_t)*state);
     *state = PM_STATE_ACTIVE;
 }
 
