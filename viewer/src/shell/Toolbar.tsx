@@ -1,7 +1,7 @@
 import { panels } from "../panels/registry";
 import { goTo } from "../state/navigate";
 import { theme, toggleTheme } from "../state/theme";
-import { isFollowing, isLive, status, summary, threadName } from "../state/trace";
+import { isFollowing, isLive, paused, status, summary, threadName } from "../state/trace";
 import {
   chooseAllThreads,
   range,
@@ -48,7 +48,7 @@ const threadItems = (): MenuItem[] => [
 function Live() {
   const live = status.value?.live;
   if (!live) return null;
-  const state = isLive.value && !isFollowing.value ? "paused" : live.state;
+  const state = paused.value ? "paused" : live.state;
   const text = { waiting: "Waiting", receiving: "Live", paused: "Paused", ended: "Ended" }[state];
   const file = live.files.at(-1);
   return (
@@ -56,7 +56,7 @@ function Live() {
       <output class={`live ${state}`} aria-label="Live state">
         {text}
       </output>
-      {isLive.value && (
+      {(isLive.value || paused.value) && (
         <Button title="The capture goes on while the view is paused (P)" onClick={togglePause}>
           {isFollowing.value ? "Pause" : "Resume"}
         </Button>

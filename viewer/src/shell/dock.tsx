@@ -123,6 +123,12 @@ export function focusPanel(id: string): void {
   dock?.getPanel(id)?.group.element.querySelector<HTMLElement>(".dv-content-container")?.focus();
 }
 
+export function focusNextPanel(step: number): void {
+  const open = dock?.panels ?? [];
+  const next = open.at((open.findIndex((panel) => panel.api.isActive) + step) % open.length);
+  if (next) focusPanel(next.id);
+}
+
 export function togglePanel(id: string): void {
   const open = dock?.getPanel(id);
   if (open) open.api.close();

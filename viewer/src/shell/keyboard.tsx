@@ -10,11 +10,11 @@ import {
 } from "../state/navigate";
 import { ask } from "../state/query";
 import { toggleTheme } from "../state/theme";
-import { isLive } from "../state/trace";
+
 import { range, selectedSite, selection, show, timeAxis, togglePause } from "../state/view";
 import { Dialog, Facts } from "../ui/controls";
 import { pointed } from "../ui/gestures";
-import { focusPanel, showPanel, toggleMaximised } from "./dock";
+import { focusNextPanel, focusPanel, showPanel, toggleMaximised } from "./dock";
 import { isOpenDialogShown } from "./OpenDialog";
 
 const ZOOM_PER_MS = 0.003;
@@ -70,8 +70,10 @@ const SHORTCUTS: [key: string, shownAs: string, meaning: string, run: () => void
   ["[", "[", "Previous instance", withSite((site) => step({ site }, false))],
   ["j", "J", "Jump to the worst instance", withSite(jumpToWorst)],
   ["u", "U", "Select the parent span", selectParent],
+  [".", ".", "Next panel", () => focusNextPanel(1)],
+  [",", ",", "Previous panel", () => focusNextPanel(-1)],
   ["x", "X", "Maximise or restore a panel", () => toggleMaximised()],
-  ["p", "P", "Pause or resume a live view", () => isLive.value && togglePause()],
+  ["p", "P", "Pause or resume a live view", togglePause],
   ["o", "O", "Open a trace", askForFile],
   ["t", "T", "Light or dark theme", toggleTheme],
   ["?", "?", "This sheet", toggleSheet],

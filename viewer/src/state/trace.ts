@@ -42,7 +42,13 @@ export function showProblem(error: unknown): void {
 
 let loaded: Status | null = null;
 let isLoading = false;
-let lastFiguresAt = 0;
+let figuresTimer = 0;
+
+function refreshFigures(): void {
+  clearTimeout(figuresTimer);
+  figuresTimer = 0;
+  if (!paused.peek()) slowRevision.value++;
+}
 
 function adopt(wanted: Status, fresh: Summary): void {
   const isOtherTrace = wanted.generation !== generation.value;
@@ -51,10 +57,8 @@ function adopt(wanted: Status, fresh: Summary): void {
   generation.value = wanted.generation;
   summary.value = fresh;
   revision.value++;
-  if (!isLive.value || performance.now() - lastFiguresAt > FIGURES_PERIOD_MS) {
-    lastFiguresAt = performance.now();
-    slowRevision.value++;
-  }
+  if (isLive.value) figuresTimer ||= setTimeout(refreshFigures, FIGURES_PERIOD_MS);
+  else refreshFigures();
 }
 
 async function catchUp(): Promise<void> {
