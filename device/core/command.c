@@ -81,6 +81,7 @@ void anemo_take_request(void)
     anemo_request.magic = 0;
     bool accepted = request.version == ANEMO_FORMAT_VERSION &&
                     anemo_execute(request.command, request.key, request.value);
+    anemo_request.crc = accepted; /* for a debugger, as the ring may overwrite the record */
     ANEMO_EMIT_(command, request.command | (uint32_t)accepted << 8, 0);
 }
 

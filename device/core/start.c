@@ -25,6 +25,7 @@ const struct anemo_descriptor anemo_descriptor = {
             .cursor = offsetof(struct anemo_ring, cursor),
             .open = offsetof(struct anemo_ring, open),
             .dropped = offsetof(struct anemo_ring, dropped),
+            .shed = offsetof(struct anemo_ring, shed),
             .model_facts = offsetof(struct anemo_model, facts),
         },
     .addresses =

@@ -4,6 +4,8 @@
 
 static size_t escape_code_size(const char *text)
 {
+    if (strncmp(text, START_TAG, strlen(START_TAG)) == 0)
+        return strlen(START_TAG);
     if (text[0] != '\033' || text[1] != '[')
         return 0;
     size_t size = 2 + strspn(text + 2, "0123456789;?");

@@ -5,6 +5,8 @@
 
 #include "base/out.h"
 
+#define START_TAG "_zpl_ctf_start__" /* Zephelin's mark of a boot, which is dropped too */
+
 /* A zeroed one is empty. */
 struct console {
     struct out lines; /* whole ones; the caller shows and empties it */

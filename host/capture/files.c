@@ -93,9 +93,9 @@ bool capture_files_write(struct capture_files *files, const uint8_t *bytes, size
 /* The old file is shortened last, so that no failure loses a byte. */
 bool capture_files_split(struct capture_files *files, uint64_t first_byte, struct error *error)
 {
-    if (!files->folder)
-        return true;
     struct capture_file old = *VEC_LAST(&files->list);
+    if (!files->folder || first_byte <= old.first_byte)
+        return true;
     uint64_t kept = first_byte - old.first_byte;
     return close_last(files, error) && add_file(files, NULL, first_byte, error) &&
            path_read_tail(old.path, kept, &files->output.out, error) && flush(files, error) &&

@@ -2,10 +2,30 @@
 #ifndef CAPTURE_SOURCE_H
 #define CAPTURE_SOURCE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "load/load.h"
 
-#include "base/error.h"
+#define SERIAL_BITS_PER_BYTE 10 /* with the start and the stop bit */
+
+/* When a debugger takes what the target's RAM holds. */
+enum source_reading {
+    READ_CONTINUOUSLY,
+    READ_ONCE,
+    READ_WHEN_FULL,
+    READ_NOTHING, /* the source is opened for commands alone */
+};
+
+/* Zeroed options are the defaults. */
+struct source_options {
+    struct load_options firmware;
+    uint32_t baud;
+    bool wait, no_reconnect, send_enable;
+    enum source_reading reading;
+    int poll_ms;
+
+    /* Gets news that is no failure, such as a disconnect. May be NULL. */
+    void (*tell)(void *context, const char *text);
+    void *context;
+};
 
 /* Each kind of source puts one of these at the start of its own state. */
 struct source {
@@ -19,10 +39,39 @@ struct source {
 
     /* Frees the source. Fails if the source itself did, as a command can. */
     bool (*close)(struct source *source, struct error *error);
+
+    /* Sends to the target. Nothing says whether the bytes arrived. NULL if it cannot. */
+    void (*write)(struct source *source, const void *bytes, size_t size);
+
+    /* Asks for the last bytes; read on until the end. NULL if none are held back. */
+    void (*finish)(struct source *source);
+
+    /* Packets that answer commands, where those do not come in the stream. Its reader empties it.
+     */
+    struct out *answers;
+
+    uint32_t baud;       /* 0 unless it is a serial port */
+    bool is_paced;       /* by that rate, as a pseudo-terminal is not */
+    bool is_polled;      /* from the target's RAM */
+    bool is_waiting;     /* for the device to come, or to come back */
+    unsigned reopenings; /* the bytes after each do not go on from those before */
 };
 
-/* "-" or "tcp:HOST:PORT". The argument of either function outlives the source. */
+/* Whether `name` is a source other than standard input, and not a file to read. */
+bool source_is_live(const char *name);
+
+/* Opens a source as docs/capture.md names it. It waits and reconnects as the options say, and
+ * passes on the commands of `anemo control`. The strings that any of these get outlive it. */
+struct source *source_open_with(const char *name, const struct source_options *options,
+                                struct error *error);
 struct source *source_open(const char *name, struct error *error);
 struct source *source_run(char *const *program, struct error *error);
+
+/* For commands: the link of the capture that holds the source, or else the source itself. */
+struct source *source_borrow(const char *name, const struct source_options *options,
+                             struct error *error);
+
+/* Writes the serial ports and USB devices, for a person. */
+void source_list(struct out *out);
 
 #endif

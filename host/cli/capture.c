@@ -1,33 +1,33 @@
 #include "cli/capture.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <strings.h>
 
-#include "base/printable.h"
-#include "base/units.h"
-#include "capture/capture.h"
-#include "capture/source.h"
+#include "capture/diagnosis.h"
+#include "cli/capture_display.h"
 #include "cli/input.h"
 #include "cli/message.h"
-#include "export/tef.h"
-#include "os/path.h"
+#include "cli/source_options.h"
+#include "os/channel.h"
 #include "os/stop.h"
 #include "os/terminal.h"
 
 enum {
     PIECE_BYTES = 64 * 1024,
-    STATUS_INTERVAL_MS = 200,
-    SILENCE_MS = 5000,
+    LONGEST_WAIT_MS = 200,
+    FINISH_PATIENCE_MS = 2000,
 };
 
 struct session {
+    struct source_options options;
     struct source *source;
     struct capture *capture;
     const struct capture_watcher *watcher; /* may be NULL */
+    struct display display;
+    struct diagnosis diagnosis;
     int64_t duration_ms, size_limit;
-    int64_t status_due;
-    bool status_shown, silence_told;
+    unsigned reopenings;
+    const char *companion_command; /* of --run */
+    struct channel companion;
 };
 
 static bool parse_size(const char *text, int64_t *bytes)
@@ -51,18 +51,6 @@ static bool parse_size(const char *text, int64_t *bytes)
     return false;
 }
 
-/* A bare number is seconds, as for timeout(1). */
-static bool parse_duration(const char *text, int64_t *ms, struct error *error)
-{
-    struct out whole = {0};
-    int64_t ns = 0;
-    out_printf(&whole, "%s%s", text, text[strspn(text, "0123456789.")] ? "" : "s");
-    bool done = units_parse_time(out_string(&whole), &ns, error);
-    out_free(&whole);
-    *ms = ns / 1000000;
-    return done;
-}
-
 static bool read_options(struct session *session, const struct arguments *arguments,
                          const char *target, struct error *error)
 {
@@ -70,199 +58,134 @@ static bool read_options(struct session *session, const struct arguments *argume
     const char *size = option_value(arguments, "size");
     bool has_program = arguments->program && *arguments->program;
     if (arguments->operands.count + has_program != 1)
-        return error_set(error, "name one source: -, tcp:HOST:PORT or -- COMMAND");
+        return error_set(error,
+                         "name one source, such as /dev/ttyACM0; --list shows those at hand");
     if (!*target || strcmp(target, "-") == 0)
         return error_set(error, "-o takes a folder or a file");
     if (size && !parse_size(size, &session->size_limit))
         return error_set(error, "--size cannot be '%s'; write it like 500kB or 2MiB", size);
-    return !duration || parse_duration(duration, &session->duration_ms, error) ||
-           error_prefix(error, "--duration");
+    session->companion_command = option_value(arguments, "run");
+    session->options.tell = display_tell;
+    session->options.context = &session->display;
+    return (!duration || parse_milliseconds(duration, &session->duration_ms, error) ||
+            error_prefix(error, "--duration")) &&
+           read_source_options(arguments, &session->options, error);
 }
 
-static void clear_status(struct session *session)
-{
-    if (session->status_shown)
-        fputs("\r\033[K", stderr);
-    session->status_shown = false;
-}
-
-static void describe(const struct capture *capture, struct out *out)
-{
-    const struct ledger *ledger = &capture->ledger;
-    out_text(out, units_bytes(capture->files.bytes).text);
-    if (!ledger->boots)
-        return;
-    out_printf(out, ", %s, %s lost", units_counted(ledger->events, "event").text,
-               units_count(ledger->lost_events).text);
-    if (ledger->damaged_bytes)
-        out_printf(out, ", %s damaged", units_bytes(ledger->damaged_bytes).text);
-    if (ledger->boots > 1)
-        out_printf(out, ", %s", units_counted(ledger->boots, "boot").text);
-}
-
-static void show_status(struct session *session, int64_t elapsed_ms)
-{
-    if (elapsed_ms < session->status_due || !terminal_is_interactive(TERMINAL_ERRORS))
-        return;
-    session->status_due = elapsed_ms + STATUS_INTERVAL_MS;
-    session->status_shown = true;
-    struct out line = {0};
-    out_printf(&line, "%" PRId64 ":%02" PRId64 ", %s/s, ", elapsed_ms / 60000,
-               elapsed_ms / 1000 % 60,
-               units_bytes(session->capture->files.bytes * 1000 / (uint64_t)elapsed_ms).text);
-    describe(session->capture, &line);
-    out_text(&line, " (Ctrl-C stops)");
-    /* A line that wrapped could not be drawn over. */
-    fprintf(stderr, "\r%.*s\033[K", (int)terminal_columns(TERMINAL_ERRORS) - 1, out_string(&line));
-    out_free(&line);
-}
-
-/* A console that nobody reads is no reason to end the capture, so failures are ignored. */
-static void show_console(struct session *session)
-{
-    struct out *lines = &session->capture->console.lines;
-    if (!lines->buffer.count)
-        return;
-    clear_status(session);
-    fwrite(lines->buffer.items, 1, lines->buffer.count, stdout);
-    fflush(stdout);
-    lines->buffer.count = 0;
-}
-
-static bool explain_silence(const struct source *source, const char *how, struct error *error)
-{
-    return error_set(error, "%s: no data %s; %s", source->name, how, source->silence_remedy);
-}
-
-static bool receive(struct session *session, struct error *error)
+static bool take_piece(struct session *session, int wait_ms, struct error *error)
 {
     struct source *source = session->source;
     struct capture *capture = session->capture;
     uint8_t piece[PIECE_BYTES];
+    size_t size = MIN(sizeof piece, (uint64_t)session->size_limit - capture->files.bytes);
+    if (!source->read(source, piece, &size, wait_ms, error))
+        return false;
+    if (!size)
+        return true;
+    if (source->reopenings != session->reopenings)
+        capture_break(capture);
+    session->reopenings = source->reopenings;
+    if (!capture_feed(capture, piece, size, error))
+        return false;
+    if (session->watcher)
+        session->watcher->on_bytes(session->watcher->context, piece, size,
+                                   VEC_LAST(&capture->files.list)->path);
+    display_console(&session->display, &capture->console.lines);
+    return true;
+}
+
+static bool goes_on(const struct session *session)
+{
+    return !session->source->ended && session->capture->files.bytes < (uint64_t)session->size_limit;
+}
+
+static bool end_companion(struct session *session, struct error *error)
+{
+    bool done = !session->companion.process || channel_close(&session->companion, error);
+    session->companion.process = 0;
+    return done || error_prefix(error, "--run");
+}
+
+static bool receive(struct session *session, struct error *error)
+{
+    struct error fault;
     int64_t start = terminal_milliseconds();
-    for (;;) {
-        int64_t elapsed = terminal_milliseconds() - start;
-        size_t size = MIN(sizeof piece, (uint64_t)session->size_limit - capture->files.bytes);
-        if (!size || elapsed >= session->duration_ms || source->ended || stop_is_requested())
-            return true;
-        if (!capture->files.bytes && elapsed > SILENCE_MS && !session->silence_told) {
-            session->silence_told = true;
-            clear_status(session);
-            explain_silence(source, "so far", error);
-            print_warning(error->message);
-        }
-        show_status(session, elapsed);
-        int wait_ms = (int)MIN(STATUS_INTERVAL_MS, session->duration_ms - elapsed);
-        if (!source->read(source, piece, &size, wait_ms, error) ||
-            (size && !capture_feed(capture, piece, size, error)))
+    if (session->companion_command &&
+        !channel_start_shell(&session->companion, session->companion_command, error))
+        return error_prefix(error, "--run");
+    for (int64_t elapsed = 0;
+         goes_on(session) && elapsed < session->duration_ms && !stop_is_requested();
+         elapsed = terminal_milliseconds() - start) {
+        if (session->companion.process && channel_has_exited(&session->companion) &&
+            !end_companion(session, error))
             return false;
-        if (size && session->watcher)
-            session->watcher->on_bytes(session->watcher->context, piece, size,
-                                       VEC_LAST(&capture->files.list)->path);
-        show_console(session);
+        if (diagnosis_watch(&session->diagnosis, elapsed, session->companion.process, &fault))
+            display_warn(&session->display, fault.message);
+        if (!session->companion.process || session->capture->files.bytes)
+            display_status(&session->display, session->source, session->capture, elapsed);
+        if (!take_piece(session, (int)MIN(LONGEST_WAIT_MS, session->duration_ms - elapsed), error))
+            return false;
     }
+    return true;
 }
 
-static void say(const char *before, const char *path)
+static bool receive_the_rest(struct session *session, struct error *error)
 {
-    struct out line = {0};
-    out_printable(&line, path);
-    fprintf(stderr, "%s%s\n", before, out_string(&line));
-    out_free(&line);
-}
-
-/* The capture is safe by now, so whatever goes wrong here is only a warning. */
-static void list_file(const struct arguments *arguments, const struct capture_file *file,
-                      bool is_known_trace)
-{
-    struct error error;
-    struct output output;
-    bool wants_tef = file->tef_path && !option_value(arguments, "no-tef");
-    say("  ", file->path);
-    if (!wants_tef && (is_known_trace || option_value(arguments, "no-tef")))
-        return;
-    struct trace *trace = input_load(arguments, file->path, &error);
-    bool done = trace && (!wants_tef || output_open(&output, file->tef_path, OUTPUT_NEW, &error));
-    if (done && wants_tef) {
-        export_tef(trace, &output.out);
-        done = output_close(&output, &error);
-        if (done)
-            say("  ", file->tef_path);
-        else
-            path_remove(file->tef_path);
+    session->source->finish(session->source);
+    int64_t deadline = terminal_milliseconds() + FINISH_PATIENCE_MS;
+    while (goes_on(session)) {
+        uint64_t before = session->capture->files.bytes;
+        if (!take_piece(session, LONGEST_WAIT_MS, error))
+            return false;
+        if (session->capture->files.bytes == before && terminal_milliseconds() > deadline)
+            break;
     }
-    if (!done)
-        print_warning(error.message);
-    trace_free(trace);
+    return true;
 }
 
-static void quote_for_shell(const char *word, struct out *out)
+static struct source *open_source(const struct session *session, const struct arguments *arguments,
+                                  struct error *error)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@";
-    const char *quote = word[strspn(word, plain)] ? "'" : "";
-    out_printf(out, " %s", quote);
-    for (; *word; word++)
-        out_printf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
-    out_text(out, quote);
-}
-
-static void summarise(const struct arguments *arguments, const struct capture *capture)
-{
-    struct out line = {0};
-    describe(capture, &line);
-    say("Captured ", out_string(&line));
-    VEC_EACH (file, &capture->files.list)
-        list_file(arguments, file, capture->ledger.boots > 0);
-    line.buffer.count = 0;
-    quote_for_shell(VEC_LAST(&capture->files.list)->path, &line);
-    for (const struct command_option *option = input_options; option->name; option++) {
-        const char *value;
-        for (size_t i = 0; (value = option_value_at(arguments, option->name, i)); i++) {
-            out_printf(&line, " --%s", option->name);
-            quote_for_shell(value, &line);
-        }
-    }
-    say("Open it with: anemo report", out_string(&line));
-    out_free(&line);
+    if (!arguments->operands.count)
+        return source_run(arguments->program, error);
+    return source_open_with(arguments->operands.items[0], &session->options, error);
 }
 
 /* Every step runs, and the first failure is the one that is told. */
 static bool record(struct session *session, const struct arguments *arguments, struct error *error)
 {
     struct error later;
-    struct error silence;
+    struct error fault;
     stop_catch(true);
-    session->source = arguments->operands.count ? source_open(arguments->operands.items[0], error)
-                                                : source_run(arguments->program, error);
-    if (session->source && session->watcher)
+    struct source *source = session->source = open_source(session, arguments, error);
+    session->diagnosis = (struct diagnosis){
+        .source = source, .capture = session->capture, .firmware = &session->options.firmware};
+    if (source && session->watcher)
         session->watcher->on_start(session->watcher->context);
-    bool done = session->source && receive(session, error);
-    clear_status(session);
-    if (session->source) {
-        explain_silence(session->source, "arrived", &silence);
-        done = session->source->close(session->source, done ? error : &later) && done;
-    }
+    bool done = source && receive(session, error) && receive_the_rest(session, error);
+    display_clear(&session->display);
     done = capture_finish(session->capture, done ? error : &later) && done;
+    enum verdict verdict = source ? diagnosis_conclude(&session->diagnosis, &fault) : VERDICT_SOUND;
+    if (source)
+        done = source->close(source, done ? error : &later) && done;
+    done = end_companion(session, done ? error : &later) && done;
     if (session->watcher)
         session->watcher->on_end(session->watcher->context, done ? NULL : error);
     stop_catch(false);
-    show_console(session);
+    display_console(&session->display, &session->capture->console.lines);
+    if (verdict == VERDICT_FLAWED)
+        print_warning(fault.message);
     if (session->capture->files.bytes)
-        summarise(arguments, session->capture);
-    else if (done)
-        return error_set(error, "%s", silence.message);
-    return done;
+        display_summary(arguments, session->capture, verdict != VERDICT_USELESS);
+    return done && (verdict != VERDICT_USELESS || error_set(error, "%s", fault.message));
 }
 
 enum exit_status capture_run(const struct arguments *arguments,
                              const struct capture_watcher *watcher)
 {
     struct error error;
-    struct session session = {.watcher = watcher,
-                              .duration_ms = INT64_MAX,
-                              .size_limit = INT64_MAX,
-                              .status_due = STATUS_INTERVAL_MS};
+    struct session session = {
+        .watcher = watcher, .duration_ms = INT64_MAX, .size_limit = INT64_MAX};
     const char *target = option_value(arguments, "output");
     target = target ? target : ".";
     if (!read_options(&session, arguments, target, &error))
@@ -277,14 +200,34 @@ enum exit_status capture_run(const struct arguments *arguments,
 
 static enum exit_status run(const struct arguments *arguments)
 {
-    return capture_run(arguments, NULL);
+    struct error error;
+    struct output output;
+    if (!option_value(arguments, "list"))
+        return capture_run(arguments, NULL);
+    if (!output_open(&output, "-", OUTPUT_REPLACE, &error))
+        return fail(&error);
+    source_list(&output.out);
+    return output_close(&output, &error) ? EXIT_DONE : fail(&error);
 }
 
 const struct command_option capture_options[] = {
     {"output", "DIR/", "The folder for the files (default: this one), or one FILE.ctf", 'o'},
+    {"run", "COMMAND", "Run this once listening has begun, to flash or reset the target", 0},
     {"duration", "TIME", "Stop after this long, such as 10s or 2min", 0},
     {"size", "BYTES", "Stop after this much, such as 500kB or 2MiB", 0},
     {"no-tef", NULL, "Only store the bytes; write no .tef beside them", 0},
+    BAUD_OPTION,
+    {"wait", NULL, "Wait for a source that is not there yet, or a server that has closed", 0},
+    {"no-reconnect", NULL, "End when the port or device goes away", 0},
+    {"send-enable", NULL, "Send 'enable', which Zephelin or Zephyr firmware may wait for", 0},
+    {"once", NULL, "gdb: read what the RAM holds now, and end", 0},
+    {"when-full", NULL, "gdb: read once, when the buffer has filled or frozen", 0},
+    {"poll", "TIME", "gdb: the time between readings (default: 100ms)", 0},
+    {0},
+};
+
+static const struct command_option list_option[] = {
+    {"list", NULL, "Show the serial ports and USB devices", 0},
     {0},
 };
 
@@ -292,12 +235,10 @@ const struct command capture_command = {
     .name = "capture",
     .usage = "SOURCE [-o DIR/]",
     .summary = "Record a target's trace into files",
-    .details = "SOURCE is one of:\n"
-               "  -               standard input\n"
-               "  tcp:HOST:PORT   an emulator's UART, or a probe's RTT port\n"
+    .details = "SOURCE is one of:\n" LIVE_SOURCES_HELP "  -               standard input\n"
                "  -- COMMAND...   the standard output of a command; it comes last\n\n"
                "Ctrl-C stops. Each boot gets a .ctf and a .tef, and nothing is overwritten.\n",
-    .options = {capture_options, input_options},
+    .options = {list_option, capture_options, input_options},
     .max_operands = 1,
     .takes_program = true,
     .run = run,

@@ -42,6 +42,7 @@ struct command {
 };
 
 extern const struct command capture_command;
+extern const struct command control_command;
 extern const struct command report_command;
 extern const struct command view_command;
 extern const struct command convert_command;

@@ -43,4 +43,12 @@ bool load_model_files(struct load_models *models, const char *const *paths, stru
 void load_models_free(struct load_models *models);
 bool load_models(struct trace *trace, const struct load_options *options, struct error *error);
 
+/* For a caller that cannot do without the ELF. */
+bool load_need_elf(const struct load_options *options, struct out *path, struct error *error);
+
+/* What the build folder says, if there is one: whether a Kconfig option is on, and the rate of the
+ * UART that carries the trace, or 0. */
+bool load_has_option(const struct load_options *options, const char *option);
+uint32_t load_trace_baud(const struct load_options *options);
+
 #endif

@@ -57,6 +57,12 @@ static bool find_image_folder(struct out *folder, const char *build_dir, struct 
     return true;
 }
 
+/* For native_sim, zephyr.elf is only a part of the program. */
+static bool find_built_elf(struct out *path, const char *folder)
+{
+    return find_in(path, folder, "zephyr/zephyr.exe") || find_in(path, folder, "zephyr/zephyr.elf");
+}
+
 static void find_built_metadata(struct out *path, const char *folder)
 {
     if (find_in(path, folder, "ctf_metadata") || find_in(path, folder, "zephyr/ctf_metadata"))
@@ -114,9 +120,7 @@ bool load_symbols(struct trace *trace, const struct load_options *options, struc
     struct out folder = {0};
     struct out path = {0};
     bool done = find_image_folder(&folder, options->build_dir, error);
-    /* For native_sim, zephyr.elf is only a part of the program. */
-    if (done && (find_in(&path, out_string(&folder), "zephyr/zephyr.exe") ||
-                 find_in(&path, out_string(&folder), "zephyr/zephyr.elf")))
+    if (done && find_built_elf(&path, out_string(&folder)))
         done = firmware_attach(trace, out_string(&path), error);
     else if (done)
         trace_warn(trace,
@@ -126,4 +130,67 @@ bool load_symbols(struct trace *trace, const struct load_options *options, struc
     out_free(&folder);
     out_free(&path);
     return done;
+}
+
+bool load_need_elf(const struct load_options *options, struct out *path, struct error *error)
+{
+    if (options->elf) {
+        out_text(path, options->elf);
+        return true;
+    }
+    if (!options->build_dir)
+        return error_set(error, "this needs the firmware's symbols; give --elf or --build-dir");
+    struct out folder = {0};
+    bool done = find_image_folder(&folder, options->build_dir, error) &&
+                (find_built_elf(path, out_string(&folder)) ||
+                 error_set(error, "%s has no zephyr/zephyr.elf; build the firmware, or give --elf",
+                           out_string(&folder)));
+    out_free(&folder);
+    return done;
+}
+
+/* The rest of the line that starts with the three parts, in a file of the build; or NULL. */
+static const char *read_built(struct out *content, const struct load_options *options,
+                              const char *file, const char *const key_parts[3])
+{
+    struct out folder = {0};
+    struct out key = {0};
+    struct error ignored;
+    const char *value = NULL;
+    out_printf(&key, "\n%s%s%s", key_parts[0], key_parts[1], key_parts[2]);
+    if (options->build_dir && find_image_folder(&folder, options->build_dir, &ignored))
+        value = read_setting(content, out_string(&folder), file, out_string(&key));
+    out_free(&folder);
+    out_free(&key);
+    return value ? value + strspn(value, " ") : NULL;
+}
+
+bool load_has_option(const struct load_options *options, const char *option)
+{
+    struct out content = {0};
+    bool on = read_built(&content, options, "zephyr/.config", (const char *[]){"", option, "=y"});
+    out_free(&content);
+    return on;
+}
+
+static const char *read_devicetree(struct out *content, const struct load_options *options,
+                                   const char *node, const char *property)
+{
+    return read_built(content, options, "zephyr/include/generated/zephyr/devicetree_generated.h",
+                      (const char *[]){"#define ", node, property});
+}
+
+uint32_t load_trace_baud(const struct load_options *options)
+{
+    struct out content = {0};
+    const char *node = NULL;
+    if (!load_has_option(options, "CONFIG_ANEMO_UART_ON_CONSOLE"))
+        node = read_devicetree(&content, options, "DT_CHOSEN_zephyr_tracing_uart", " ");
+    if (!node)
+        node = read_devicetree(&content, options, "DT_CHOSEN_zephyr_console", " ");
+    /* The key is made before `content`, which holds the node's name, is read again. */
+    const char *speed = node ? read_devicetree(&content, options, node, "_P_current_speed ") : NULL;
+    uint32_t baud = speed ? (uint32_t)strtoul(speed, NULL, 0) : 0;
+    out_free(&content);
+    return baud;
 }

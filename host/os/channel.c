@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -14,6 +16,7 @@
 enum {
     EXIT_PATIENCE_MS = 2000,
     EXIT_POLL_MS = 5,
+    WRITE_PATIENCE_MS = 200,
 };
 
 void channel_open_input(struct channel *channel)
@@ -25,16 +28,18 @@ bool channel_connect(struct channel *channel, const char *host, const char *port
                      struct error *error)
 {
     struct addrinfo *addresses;
+    *channel = (struct channel){.descriptor = -1};
     int status =
         getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
     if (status)
         return error_set(error, "%s; check the host's name and the port", gai_strerror(status));
-    *channel = (struct channel){.descriptor = -1};
     int cause = 0;
     for (const struct addrinfo *address = addresses;
          address && channel->descriptor < 0 && cause != EINTR; address = address->ai_next) {
         int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (descriptor >= 0 && connect(descriptor, address->ai_addr, address->ai_addrlen) == 0) {
+            setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+            fcntl(descriptor, F_SETFL, O_NONBLOCK);
             channel->descriptor = descriptor;
             break;
         }
@@ -43,6 +48,7 @@ bool channel_connect(struct channel *channel, const char *host, const char *port
             close(descriptor);
     }
     freeaddrinfo(addresses);
+    channel->ended = channel->descriptor < 0;
     return channel->descriptor >= 0 ||
            error_set(error,
                      "%s; start the emulator or the probe's server first, and check its port",
@@ -86,6 +92,22 @@ bool channel_start(struct channel *channel, char *const *program, struct error *
                      strerror(cause));
 }
 
+bool channel_start_shell(struct channel *channel, const char *command, struct error *error)
+{
+    pid_t process = 0;
+    int cause = spawn(&process, (char *[]){"sh", "-c", (char *)command, NULL}, STDERR_FILENO);
+    *channel = (struct channel){.descriptor = -1, .process = process};
+    return !cause || error_set(error, "cannot be run (%s)", strerror(cause));
+}
+
+bool channel_has_exited(struct channel *channel)
+{
+    siginfo_t ending = {0};
+    waitid(P_PID, (id_t)channel->process, &ending, WEXITED | WNOHANG | WNOWAIT);
+    channel->ended = ending.si_pid != 0;
+    return channel->ended;
+}
+
 bool channel_read(struct channel *channel, uint8_t *bytes, size_t *size, int wait_ms,
                   struct error *error)
 {
@@ -95,11 +117,30 @@ bool channel_read(struct channel *channel, uint8_t *bytes, size_t *size, int wai
     if (!ready)
         return true;
     ssize_t count = ready > 0 ? read(channel->descriptor, bytes, room) : -1;
+    if (count < 0 && (errno == ECONNRESET || errno == EIO || errno == ENXIO || errno == ENODEV))
+        count = 0; /* how a peer or a device goes away */
     if (count < 0)
         return errno == EINTR || errno == EAGAIN || error_set(error, "%s", strerror(errno));
     *size = (size_t)count;
     channel->ended = !count;
     return true;
+}
+
+bool channel_write(struct channel *channel, const void *bytes, size_t size)
+{
+    struct pollfd room = {.fd = channel->descriptor, .events = POLLOUT};
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(channel->descriptor, (const char *)bytes + done, size - done);
+        if (count < 0 && (errno != EAGAIN || !poll(&room, 1, WRITE_PATIENCE_MS)))
+            return false;
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+void channel_pause(int ms)
+{
+    poll(NULL, 0, ms);
 }
 
 static bool has_exited(pid_t process, int patience_ms, int *status)
@@ -119,7 +160,7 @@ bool channel_close(struct channel *channel, struct error *error)
     bool runs = process && !has_exited(process, channel->ended ? EXIT_PATIENCE_MS : 0, &status);
     if (runs || (process && !channel->ended))
         kill(-process, SIGTERM);
-    if (channel->descriptor != STDIN_FILENO)
+    if (channel->descriptor > STDIN_FILENO)
         close(channel->descriptor);
     if (runs && !has_exited(process, EXIT_PATIENCE_MS, &status)) {
         kill(-process, SIGKILL);

@@ -4,12 +4,14 @@ import re
 import resource
 import signal
 import socket
+import struct
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 import sample_stream
+from capturing import captured, wait_for
 from support import ANEMO, anemo, report
 
 BOOT = sample_stream.boot()
@@ -42,17 +44,6 @@ def start(folder):
     for process in started:
         process.kill()
         process.wait()
-
-
-def captured(folder):
-    return [path.read_bytes() for path in sorted(folder.glob("*.ctf"))]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def send(process, folder, piece):
@@ -154,6 +145,11 @@ def test_duration_stops_the_command_and_its_children(source, folder, tmp_path):
         (["--", "./no-such-program"], "cannot be run"),
         (["tcp:127.0.0.1"], "tcp:HOST:PORT"),
         (["somewhere"], "not a source"),
+        (["/dev/no-such-port"], "no such port; check the cable"),
+        ([__file__], "not a serial port"),
+        (["gdb:127.0.0.1"], "give --elf or --build-dir"),
+        (["-", "--once"], "for a gdb: source"),
+        (["-", "--baud", "fast"], "--baud cannot be 'fast'"),
         ([], "name one source"),
         (["-", "--duration", "soon"], "--duration: 'soon'"),
         (["-", "--size", "-1"], "--size cannot be '-1'"),
@@ -195,3 +191,30 @@ def test_a_terminal_gets_a_status_line(start, folder):
         shown += os.read(screen, 1000)
         assert len(shown) < 5000
     os.close(screen)
+
+
+TAG = b"_zpl_ctf_start__"
+REBOOT_EVENT = struct.pack("<HHQH", 3, 176, 0, 1) + b"!7" * 4
+
+
+@pytest.mark.parametrize(
+    "boot", [TAG + BOOT, TAG + bytes(range(200)), REBOOT_EVENT + TAG + bytes(range(200))]
+)
+def test_zephelins_tag_starts_a_file_even_across_reads(start, folder, boot):
+    process = start()
+    cut = boot.index(TAG) + 5
+    send(process, folder, b"banner\r\n" + boot + boot[:cut])
+    process.communicate(boot[cut:] + boot, 30)
+    assert captured(folder) == [b"banner\r\n" + boot, boot, boot]
+
+
+def test_the_tag_in_a_log_line_parts_no_packet(source, folder):
+    source.write_bytes(sample_stream.boot(scope=TAG.decode()) * 2)
+    anemo("capture", "-o", folder, "--", "cat", source)
+    assert captured(folder) == [sample_stream.boot(scope=TAG.decode())] * 2
+
+
+def test_a_failing_run_command_ends_the_capture(start):
+    process = start("-", "--run", "echo cannot flash; exit 4")
+    assert process.wait(30) == 2
+    assert re.search(b"cannot flash\n.*--run: it failed with exit status 4", process.stderr.read())

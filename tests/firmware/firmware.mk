@@ -35,3 +35,18 @@ $(eval $(call program,busy-flush,default,$(T)/busy_flush.c))
 $(eval $(call program,flight,overwrite,$(T)/flight.c))
 $(eval $(call program,threads,sanitized,$(T)/posix/threads.c))
 $(eval $(call program,exceptions,posix,$(T)/posix/exceptions.cpp,-Xlinker --no-as-needed -lstdc++))
+
+# What tests/e2e/test_capture_*.py and test_control.py run.
+HELD := -Xlinker --wrap=anemo_start -Xlinker --wrap=anemo_flush
+FLIGHT := $(HELD) -DFLIGHT_RECORDER=1
+OVERWRITE := $(TIMER_CLOCK) $(IDENTITY) -DANEMO_POLICY=ANEMO_POLICY_OVERWRITE
+$(eval $(call recorder,long-ring,m3,$(OVERWRITE) -DANEMO_RING_BYTES=131072 -DANEMO_COMMANDS=1))
+$(eval $(call recorder,short-ring,m3,$(OVERWRITE)))
+$(eval $(call program,held,commands,$(DEMO) $(T)/held.c,$(HELD)))
+$(eval $(call recorder,text-commands,m3,$(TIMER_CLOCK) -DANEMO_TEXT=1 -DANEMO_COMMANDS=1))
+$(eval $(call program,held-text,text-commands,$(DEMO) $(T)/held.c,$(HELD) -DDEMO_WINDOWS=1))
+$(eval $(call program,ram-long,long-ring,$(DEMO) $(T)/held.c,$(FLIGHT)))
+$(eval $(call program,ram-short,short-ring,$(DEMO) $(T)/held.c,$(FLIGHT)))
+$(eval $(call program,ram-drop,commands,$(DEMO) $(T)/held.c,$(FLIGHT)))
+$(eval $(call program,ram-endless,long-ring,$(DEMO) $(T)/held.c,$(FLIGHT) -DDEMO_WINDOWS=0))
+$(eval $(call program,ram-endless-short,short-ring,$(DEMO) $(T)/held.c,$(FLIGHT) -DDEMO_WINDOWS=0))

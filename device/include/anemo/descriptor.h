@@ -12,7 +12,8 @@ struct anemo_layout {
     uint8_t costs, names, status, image_sum;   /* in the recorder */
     uint8_t ring_bytes, cursor, open, dropped; /* the size of a CPU's ring state, and in it */
     uint8_t model_facts;                       /* in a model, from its name */
-    uint8_t reserved[7];
+    uint8_t shed;                              /* in a ring state */
+    uint8_t reserved[6];
 };
 
 /* The addresses that follow the layout, each of `pointer_bytes`. */

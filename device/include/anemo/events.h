@@ -28,6 +28,7 @@ struct anemo_packet_header {
 };
 
 #define ANEMO_PACKET_AFTER_GAP 1U /* more than function events were dropped just before it */
+#define ANEMO_PACKET_FROM_HOST 2U /* a debugger wrote it, so its records took no time */
 
 /* EVENT(id, name, cost, fields), where each field is FIELD(type, name). A `text` ends in a NUL
  * and comes last. */

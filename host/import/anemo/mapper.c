@@ -179,6 +179,7 @@ void mapper_begin_packet(struct mapper *mapper, const struct packet *packet,
 
     struct mapper_cpu *cpu = current_cpu(mapper);
     bool starts_anew = entry->starts_cpu || entry->after_gap;
+    cpu->from_host = header->flags & ANEMO_PACKET_FROM_HOST;
     cpu->unsure = packet->traits & PACKET_UNSURE;
     if (!starts_anew && packet->traits & PACKET_CONTINUED)
         return;
@@ -242,9 +243,12 @@ void mapper_add(struct mapper *mapper, uint8_t cpu_number, const struct record *
             continue;
         }
         struct trace_event event = mapper_event(mapper, EVENT_NOTHING);
-        event.cost_before = cpu->after_gap ? 0 : mapper->boot.costs[record->cost].before;
-        event.cost_after = mapper->boot.costs[record->cost].after;
-        cpu->in_stretch = cpu->after_gap = false;
+        if (!cpu->from_host) {
+            event.cost_before = cpu->after_gap ? 0 : mapper->boot.costs[record->cost].before;
+            event.cost_after = mapper->boot.costs[record->cost].after;
+            cpu->after_gap = false;
+        }
+        cpu->in_stretch = false;
         mapper_interpret(mapper, record, &event);
         trace_append(mapper->trace, &event);
     }

@@ -8,6 +8,7 @@
 #include "trace/append.h"
 
 struct mapper_cpu {
+    bool from_host; /* this packet is a debugger's */
     uint32_t thread, interrupt_depth;
     bool unsure;          /* see PACKET_UNSURE */
     bool after_gap;       /* and no event since: time "since the previous record" is in the gap */

@@ -51,3 +51,17 @@ void records_decode(const struct ctf_plan *plan, const struct packet *packet,
     records->unread = packet->size - done;
     records->end_time = ticks;
 }
+
+size_t record_bytes(const struct record *record)
+{
+#define COUNT_FIELD(type, name) +(ANEMO_BYTES_##type ? 1 : 0x81)
+#define SHAPE_OF(id, name, cost, fields) [id] = {ANEMO_PAYLOAD_##name, 0 fields},
+    static const struct {
+        uint8_t payload;
+        uint8_t fields; /* with the top bit set if the last is a text */
+    } shapes[ANEMO_ID_LIMIT] = {ANEMO_EVENTS(SHAPE_OF, COUNT_FIELD)};
+    size_t size = record_header_bytes(record->id) + shapes[record->id].payload;
+    uint8_t fields = shapes[record->id].fields;
+    const struct ctf_value *values = (const struct ctf_value *)record->fields;
+    return fields & 0x80 ? size + strlen(record_text(values[fields - 0x81])) + 1 : size;
+}

@@ -39,6 +39,8 @@ struct ctf_plan *records_plan(struct error *error);
 void records_decode(const struct ctf_plan *plan, const struct packet *packet,
                     struct records *records);
 
+size_t record_bytes(const struct record *record); /* on the wire */
+
 static inline size_t record_header_bytes(uint8_t id)
 {
     return id == ANEMO_ID_stamp ? 1 + sizeof(uint64_t) : RECORD_HEADER_BYTES;

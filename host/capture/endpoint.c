@@ -1,0 +1,176 @@
+#include "capture/endpoint.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "os/file.h"
+#include "os/path.h"
+
+enum {
+    DEFAULT_BAUD = 115200
+};
+
+struct channel_source {
+    struct source source;
+    struct channel channel;
+};
+
+static struct channel *channel_of(struct source *source)
+{
+    return &((struct channel_source *)source)->channel;
+}
+
+static bool read_channel(struct source *source, uint8_t *bytes, size_t *size, int wait_ms,
+                         struct error *error)
+{
+    bool done = channel_read(channel_of(source), bytes, size, wait_ms, error);
+    source->ended = channel_of(source)->ended;
+    return done;
+}
+
+static void write_channel(struct source *source, const void *bytes, size_t size)
+{
+    channel_write(channel_of(source), bytes, size);
+}
+
+static bool close_channel(struct source *source, struct error *error)
+{
+    bool done = true;
+    if (source->baud)
+        serial_close(channel_of(source));
+    else
+        done = channel_close(channel_of(source), error);
+    free(source);
+    return done;
+}
+
+struct source *endpoint_wrap(struct channel channel, const char *silence_remedy,
+                             struct error *error)
+{
+    struct channel_source *wrapped = malloc(sizeof *wrapped);
+    if (!wrapped) {
+        channel_close(&channel, error);
+        error_no_memory(error);
+        return NULL;
+    }
+    *wrapped = (struct channel_source){{.silence_remedy = silence_remedy,
+                                        .read = read_channel,
+                                        .close = close_channel,
+                                        .write = write_channel},
+                                       channel};
+    return &wrapped->source;
+}
+
+void endpoint_tell(const struct endpoint *endpoint, const char *format, ...)
+{
+    struct error news;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(news.message, sizeof news.message, format, values);
+    va_end(values);
+    error_prefix(&news, endpoint->name);
+    if (endpoint->options.tell)
+        endpoint->options.tell(endpoint->options.context, news.message);
+}
+
+/* An IPv6 address may stand in brackets. */
+bool endpoint_connect(struct endpoint *endpoint, struct channel *channel, const char *address,
+                      struct error *error)
+{
+    const char *colon = strrchr(address, ':');
+    char *port_end = NULL;
+    long port = colon ? strtol(colon + 1, &port_end, 10) : 0;
+    if (port < 1 || port > UINT16_MAX || *port_end || colon == address)
+        return error_set(error, "write it as %.4sHOST:PORT, such as %.4slocalhost:3333",
+                         endpoint->name, endpoint->name);
+    size_t brackets = *address == '[' && colon[-1] == ']';
+    char *host = strndup(address + brackets, (size_t)(colon - address) - 2 * brackets);
+    if (!host)
+        return error_no_memory(error);
+    bool done = channel_connect(channel, host, colon + 1, error);
+    free(host);
+    endpoint->is_absent = channel->ended;
+    endpoint->comes_back = endpoint->options.wait;
+    return done;
+}
+
+static struct source *open_tcp(struct endpoint *endpoint, const char *address, struct error *error)
+{
+    struct channel channel = {0};
+    if (!endpoint_connect(endpoint, &channel, address, error))
+        return NULL;
+    return endpoint_wrap(channel,
+                         "check that the target runs, and that this port carries its trace", error);
+}
+
+static struct source *open_serial(struct endpoint *endpoint, struct error *error)
+{
+    struct serial_place *place = &endpoint->place;
+    struct channel channel;
+    uint32_t baud = endpoint->options.baud;
+    if (!baud)
+        baud = load_trace_baud(&endpoint->options.firmware);
+    if (!baud)
+        baud = DEFAULT_BAUD;
+    if (!*place->path)
+        snprintf(place->path, sizeof place->path, "%s", endpoint->name);
+    bool opened = serial_open(&channel, place, baud, error);
+    endpoint->is_absent = channel.ended;
+    if (!opened)
+        return NULL;
+    endpoint->comes_back = !place->is_pseudo || place->link_made_ns;
+    snprintf(endpoint->silence_remedy, sizeof endpoint->silence_remedy,
+             "reset the target; check that it was built with the recorder, and that its trace "
+             "comes out of this port at %u baud; Zephelin firmware may need --send-enable",
+             baud);
+    struct source *source = endpoint_wrap(channel, endpoint->silence_remedy, error);
+    if (source) {
+        source->baud = baud;
+        source->is_paced = !place->is_pseudo || endpoint->options.baud;
+    }
+    return source;
+}
+
+static const char *after_prefix(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+}
+
+struct source *endpoint_open(struct endpoint *endpoint, struct error *error)
+{
+    const char *name = endpoint->name;
+    const char *rest;
+    endpoint->is_absent = false;
+    if ((rest = after_prefix(name, "tcp:")))
+        return open_tcp(endpoint, rest, error);
+    if ((rest = after_prefix(name, "usb:")))
+        return usb_open(endpoint, rest, error);
+    if ((rest = after_prefix(name, "gdb:")))
+        return gdb_open(endpoint, rest, error);
+    if (strchr(name, '/') || file_kind(name) != FILE_ABSENT || *endpoint->place.path)
+        return open_serial(endpoint, error);
+    error_set(error, "not a source that anemo knows; use a port such as /dev/ttyACM0, usb:, "
+                     "tcp:HOST:PORT or gdb:HOST:PORT");
+    return NULL;
+}
+
+bool source_is_live(const char *name)
+{
+    return after_prefix(name, "tcp:") || after_prefix(name, "usb:") || after_prefix(name, "gdb:") ||
+           after_prefix(name, "/dev/tty") || after_prefix(name, "/dev/serial/") ||
+           path_is_device(name);
+}
+
+static void list_section(struct out *out, const char *title, void (*list)(struct out *))
+{
+    struct out lines = {0};
+    list(&lines);
+    out_printf(out, "%s:\n%s", title, lines.buffer.count ? out_string(&lines) : "  none\n");
+    out_free(&lines);
+}
+
+void source_list(struct out *out)
+{
+    list_section(out, "Serial ports", serial_list);
+    list_section(out, "USB devices with a vendor's bulk interface", usb_list);
+}

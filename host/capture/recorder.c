@@ -1,0 +1,135 @@
+#include "capture/recorder.h"
+
+#include "base/bytes.h"
+#include "base/map.h"
+#include "import/anemo/records.h"
+
+enum {
+    MAX_RING_BYTES = 256 << 20,
+    MAX_NAMES = 1 << 18,
+    MAX_NAME_BYTES = 160,
+    TEXT_STEP = 32, /* an aligned block of this size never straddles the end of a memory */
+    MODEL_KEY_AT = ANEMO_PAYLOAD_model - 3
+};
+
+bool recorder_find(struct recorder *recorder, const struct image *image,
+                   const struct image_symbol *descriptor, struct error *error)
+{
+    struct anemo_layout *layout = &recorder->layout;
+    const uint8_t *bytes = image_bytes(image, descriptor->address, sizeof *layout);
+    if (bytes)
+        memcpy(layout, bytes, sizeof *layout);
+    bool sound = layout->version == ANEMO_FORMAT_VERSION && layout->cpus && layout->packets &&
+                 layout->pointer_bytes == image->word_bytes && layout->packet_bytes % 8 == 0 &&
+                 layout->shed != layout->cursor && layout->packet_bytes > PACKET_HEADER_BYTES &&
+                 layout->packet_bytes <= ANEMO_MAX_PACKET_BYTES &&
+                 (uint64_t)layout->cpus * layout->packets * layout->packet_bytes <= MAX_RING_BYTES;
+    for (size_t i = 0; sound && i < ANEMO_ADDRESS_COUNT; i++)
+        sound = image_read_word(image, descriptor->address + sizeof *layout + i * image->word_bytes,
+                                &recorder->at[i]);
+    const struct image_symbol *start = image_symbol_named(image, "anemo_start");
+    recorder->code_anchor = start ? start->address | image->is_arm : 0;
+    return sound || error_set(error, "the ELF's anemo_descriptor is not one that this program can "
+                                     "read; build both from the same version of Anemo");
+}
+
+struct recorder_state recorder_read_state(const struct recorder *recorder)
+{
+    uint64_t status = recorder->at[ANEMO_AT_RECORDER] + recorder->layout.status;
+    return (struct recorder_state){
+        (uint32_t)remote_read_number(recorder->remote, recorder->at[ANEMO_AT_CLASSES], 4),
+        (uint8_t)remote_read_number(recorder->remote, status, 1)};
+}
+
+void host_records_add(struct host_records *records, uint8_t id, const void *fields, size_t size)
+{
+    const uint8_t head[1 + RECORD_HEADER_BYTES] = {(uint8_t)(RECORD_HEADER_BYTES + size), id};
+    out_bytes(&records->bytes, head, sizeof head);
+    out_bytes(&records->bytes, fields, size);
+}
+
+void recorder_add_info(const struct recorder *recorder, struct recorder_state state,
+                       struct host_records *records)
+{
+    uint8_t fields[ANEMO_PAYLOAD_info] = {
+        [4] = recorder->layout.policy, state.status, recorder->layout.cpus};
+    store_u32(fields, state.classes);
+    host_records_add(records, ANEMO_ID_info, fields, sizeof fields);
+}
+
+void recorder_add_firmware(const struct recorder *recorder, struct host_records *records)
+{
+    const uint64_t *at = recorder->at;
+    uint64_t sum =
+        remote_read_number(recorder->remote, at[ANEMO_AT_RECORDER] + recorder->layout.image_sum, 4);
+    const uint64_t fields[] = {
+        recorder->code_anchor, at[ANEMO_AT_RECORDER], at[ANEMO_AT_IMAGE_START],
+        (uint32_t)(at[ANEMO_AT_IMAGE_END] - at[ANEMO_AT_IMAGE_START]) | sum << 32};
+    host_records_add(records, ANEMO_ID_firmware, fields, ANEMO_PAYLOAD_firmware);
+}
+
+static void add_costs(const struct recorder *recorder, struct host_records *records)
+{
+    uint32_t costs[ANEMO_COST_NONE];
+    remote_read(recorder->remote, recorder->at[ANEMO_AT_RECORDER] + recorder->layout.costs, costs,
+                sizeof costs);
+    for (uint32_t kind = 0; kind < ANEMO_COST_NONE; kind++) {
+        if (costs[kind])
+            host_records_add(records, ANEMO_ID_cost, (uint32_t[]){costs[kind], kind},
+                             ANEMO_PAYLOAD_cost);
+    }
+}
+
+/* `text` is zeroed, and has room for MAX_NAME_BYTES. */
+static bool read_text(struct remote *remote, uint64_t address, char *text)
+{
+    for (size_t done = 0; done < MAX_NAME_BYTES - 1 && strlen(text) == done;) {
+        size_t size = MIN(TEXT_STEP - (address + done) % TEXT_STEP, MAX_NAME_BYTES - 1 - done);
+        if (!remote_try_read(remote, address + done, text + done, size))
+            return false;
+        done += size;
+    }
+    return true;
+}
+
+/* Returns the next name's address. A crash may have damaged the list, which then ends early. */
+static uint64_t add_name(const struct recorder *recorder, uint64_t name,
+                         struct host_records *records)
+{
+    size_t word = recorder->layout.pointer_bytes;
+    uint8_t members[2 * sizeof(uint64_t) + ANEMO_PAYLOAD_name];
+    char fields[ANEMO_PAYLOAD_name + MAX_NAME_BYTES] = "";
+    uint8_t facts[ANEMO_PAYLOAD_model];
+    uint64_t next = 0;
+    uint64_t text = 0;
+    if (!remote_try_read(recorder->remote, name, members, 2 * word + ANEMO_PAYLOAD_name))
+        return 0;
+    memcpy(&next, members, word);
+    memcpy(&text, members + word, word);
+    memcpy(fields, members + 2 * word, ANEMO_PAYLOAD_name);
+    if (!text || !read_text(recorder->remote, text, fields + ANEMO_PAYLOAD_name))
+        return next;
+    host_records_add(records, ANEMO_ID_name, fields,
+                     ANEMO_PAYLOAD_name + strlen(fields + ANEMO_PAYLOAD_name) + 1);
+    if (fields[sizeof(uint32_t)] == ANEMO_NAME_MODEL &&
+        remote_try_read(recorder->remote, name + recorder->layout.model_facts, facts,
+                        sizeof facts)) {
+        memcpy(facts + MODEL_KEY_AT, fields, sizeof(uint16_t));
+        host_records_add(records, ANEMO_ID_model, facts, sizeof facts);
+    }
+    return next;
+}
+
+void recorder_describe(const struct recorder *recorder, struct host_records *records)
+{
+    struct map seen = {0};
+    recorder_add_firmware(recorder, records);
+    add_costs(recorder, records);
+    uint64_t name = remote_read_number(recorder->remote,
+                                       recorder->at[ANEMO_AT_RECORDER] + recorder->layout.names,
+                                       recorder->layout.pointer_bytes);
+    while (name && seen.count < MAX_NAMES && map_get(&seen, name) == NO_INDEX &&
+           map_put(&seen, name, 0))
+        name = add_name(recorder, name, records);
+    map_free(&seen);
+}

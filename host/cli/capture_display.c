@@ -1,0 +1,166 @@
+#include "cli/capture_display.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/printable.h"
+#include "base/units.h"
+#include "cli/input.h"
+#include "cli/message.h"
+#include "export/tef.h"
+#include "os/path.h"
+#include "os/terminal.h"
+
+enum {
+    STATUS_INTERVAL_MS = 200,
+    RATE_INTERVAL_MS = 1000,
+};
+
+void display_clear(struct display *display)
+{
+    if (display->status_shown)
+        fputs("\r\033[K", stderr);
+    display->status_shown = false;
+}
+
+static void describe(const struct capture *capture, struct out *out)
+{
+    const struct ledger *ledger = &capture->ledger;
+    out_text(out, units_bytes(capture->files.bytes).text);
+    if (!ledger->boots)
+        return;
+    out_printf(out, ", %s, %s lost", units_counted(ledger->events, "event").text,
+               units_count(ledger->lost_events).text);
+    if (ledger->damaged_bytes)
+        out_printf(out, ", %s damaged", units_bytes(ledger->damaged_bytes).text);
+    if (ledger->boots > 1)
+        out_printf(out, ", %s", units_counted(ledger->boots, "boot").text);
+}
+
+static void follow_rate(struct display *display, uint64_t bytes, int64_t elapsed_ms)
+{
+    int64_t span = elapsed_ms - display->rate_since_ms;
+    if (span >= RATE_INTERVAL_MS || !display->rate_since_ms)
+        display->rate = (bytes - display->rate_since_bytes) * 1000 / (uint64_t)span;
+    if (span >= RATE_INTERVAL_MS) {
+        display->rate_since_ms = elapsed_ms;
+        display->rate_since_bytes = bytes;
+    }
+}
+
+void display_status(struct display *display, const struct source *source,
+                    const struct capture *capture, int64_t elapsed_ms)
+{
+    if (elapsed_ms < display->shown_at_ms + STATUS_INTERVAL_MS)
+        return;
+    display->shown_at_ms = elapsed_ms;
+    if (!terminal_is_interactive(TERMINAL_ERRORS))
+        return;
+    display->status_shown = true;
+    follow_rate(display, capture->files.bytes, elapsed_ms);
+    struct out line = {0};
+    out_printf(&line, "%" PRId64 ":%02" PRId64 ", ", elapsed_ms / 60000, elapsed_ms / 1000 % 60);
+    if (source->is_waiting)
+        out_text(&line, "waiting, ");
+    else if (source->is_paced)
+        out_printf(&line, "%s/s, link %" PRIu64 "%%, ", units_bytes(display->rate).text,
+                   display->rate * SERIAL_BITS_PER_BYTE * 100 / source->baud);
+    else
+        out_printf(&line, "%s/s, ", units_bytes(display->rate).text);
+    describe(capture, &line);
+    out_text(&line, " (Ctrl-C stops)");
+    /* A line that wrapped could not be drawn over. */
+    fprintf(stderr, "\r%.*s\033[K", (int)terminal_columns(TERMINAL_ERRORS) - 1, out_string(&line));
+    out_free(&line);
+}
+
+/* A console that nobody reads is no reason to end the capture, so failures are ignored. */
+void display_console(struct display *display, struct out *lines)
+{
+    if (!lines->buffer.count)
+        return;
+    display_clear(display);
+    fwrite(lines->buffer.items, 1, lines->buffer.count, stdout);
+    fflush(stdout);
+    lines->buffer.count = 0;
+}
+
+void display_warn(struct display *display, const char *text)
+{
+    display_clear(display);
+    print_warning(text);
+}
+
+static void say(const char *before, const char *path)
+{
+    struct out line = {0};
+    out_printable(&line, path);
+    fprintf(stderr, "%s%s\n", before, out_string(&line));
+    out_free(&line);
+}
+
+void display_tell(void *display, const char *text)
+{
+    display_clear(display);
+    say("", text);
+}
+
+/* The capture is safe by now, so whatever goes wrong here is only a warning. */
+static void write_tef(const struct arguments *arguments, const struct capture_file *file,
+                      bool is_known_trace)
+{
+    struct error error;
+    struct output output;
+    bool wants_tef = file->tef_path && !option_value(arguments, "no-tef");
+    if (!wants_tef && (is_known_trace || option_value(arguments, "no-tef")))
+        return;
+    struct trace *trace = input_load(arguments, file->path, &error);
+    bool done = trace && (!wants_tef || output_open(&output, file->tef_path, OUTPUT_NEW, &error));
+    if (done && wants_tef) {
+        export_tef(trace, &output.out);
+        done = output_close(&output, &error);
+        if (done)
+            say("  ", file->tef_path);
+        else
+            path_remove(file->tef_path);
+    }
+    if (!done)
+        print_warning(error.message);
+    trace_free(trace);
+}
+
+static void quote_for_shell(const char *word, struct out *out)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@";
+    const char *quote = word[strspn(word, plain)] ? "'" : "";
+    out_printf(out, " %s", quote);
+    for (; *word; word++)
+        out_printf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
+    out_text(out, quote);
+}
+
+void display_summary(const struct arguments *arguments, const struct capture *capture,
+                     bool is_readable)
+{
+    struct out line = {0};
+    describe(capture, &line);
+    say("Captured ", out_string(&line));
+    VEC_EACH (file, &capture->files.list) {
+        say("  ", file->path);
+        if (is_readable)
+            write_tef(arguments, file, capture->ledger.boots > 0);
+    }
+    line.buffer.count = 0;
+    quote_for_shell(VEC_LAST(&capture->files.list)->path, &line);
+    for (const struct command_option *option = input_options; option->name; option++) {
+        const char *value;
+        for (size_t i = 0; (value = option_value_at(arguments, option->name, i)); i++) {
+            out_printf(&line, " --%s", option->name);
+            quote_for_shell(value, &line);
+        }
+    }
+    if (is_readable)
+        say("Open it with: anemo report", out_string(&line));
+    out_free(&line);
+}

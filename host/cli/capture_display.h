@@ -1,0 +1,29 @@
+/* What a capture shows while it runs, and at its end. */
+#ifndef CLI_CAPTURE_DISPLAY_H
+#define CLI_CAPTURE_DISPLAY_H
+
+#include "capture/capture.h"
+#include "capture/source.h"
+#include "cli/command.h"
+
+/* A zeroed one has shown nothing. */
+struct display {
+    bool status_shown;
+    int64_t shown_at_ms, rate_since_ms;
+    uint64_t rate_since_bytes, rate;
+};
+
+/* On a terminal, a few times a second. */
+void display_status(struct display *display, const struct source *source,
+                    const struct capture *capture, int64_t elapsed_ms);
+void display_clear(struct display *display);
+
+void display_console(struct display *display, struct out *lines); /* and empties them */
+void display_warn(struct display *display, const char *text);
+void display_tell(void *display, const char *text);
+
+/* Lists the files, and writes the .tef of each. */
+void display_summary(const struct arguments *arguments, const struct capture *capture,
+                     bool is_readable);
+
+#endif

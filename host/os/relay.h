@@ -1,0 +1,25 @@
+/* A local meeting point, where one process lends its link to another of the same user. It leaves
+ * nothing behind, however the process ends. */
+#ifndef OS_RELAY_H
+#define OS_RELAY_H
+
+#include "os/channel.h"
+
+/* A zeroed one is closed, and all calls on it do nothing. None of them waits. */
+struct relay {
+    int listener, client;
+};
+
+/* `source` is a source's name. All paths to one port count as the same. */
+void relay_open(struct relay *relay, const char *source);
+void relay_close(struct relay *relay);
+
+size_t relay_receive(struct relay *relay, uint8_t *bytes, size_t room);
+
+/* What the client has no room for is dropped. */
+void relay_send(struct relay *relay, const void *bytes, size_t size);
+
+/* False if no process offers that source. */
+bool relay_join(struct channel *channel, const char *source);
+
+#endif

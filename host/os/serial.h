@@ -1,0 +1,28 @@
+/* Serial ports, and what the system knows of them and of USB devices. */
+#ifndef OS_SERIAL_H
+#define OS_SERIAL_H
+
+#include "base/out.h"
+#include "os/channel.h"
+
+/* Where a port is, in a form that still holds after it has gone and come back. */
+struct serial_place {
+    char path[4096];
+    bool is_pseudo;
+    int64_t link_made_ns; /* for a pseudo-terminal that is named by a link; otherwise 0 */
+};
+
+/* Opens the port at `place->path` raw and for us alone, and fills in the rest of `place`. After a
+ * failure, `channel->ended` says that the port is not there. Messages do not name the port. */
+bool serial_open(struct channel *channel, struct serial_place *place, uint32_t baud,
+                 struct error *error);
+void serial_close(struct channel *channel);
+
+/* Writes a line for each port: its path and what it is. */
+void serial_list(struct out *out);
+
+/* A device's "product" or "serial", which the system knows without our opening it; or "". */
+void usb_read_text(uint8_t bus, const uint8_t *ports, int port_count, const char *which,
+                   struct out *text);
+
+#endif
