@@ -35,10 +35,18 @@ static void send_word(struct link *link, const char *word)
     link->enable_due = terminal_milliseconds() + ENABLE_AFTER_SILENCE_MS;
 }
 
+static void disable(struct link *link)
+{
+    if (link->endpoint.options.reading != READ_NOTHING)
+        send_word(link, "disable\r");
+    link->endpoint.needs_enable = false;
+}
+
 static void finish_link(struct source *source)
 {
     struct link *link = (struct link *)source;
     link->finishing = true;
+    disable(link);
     if (link->connection && link->connection->finish)
         link->connection->finish(link->connection);
     else
@@ -146,8 +154,7 @@ static bool read_link(struct source *source, uint8_t *bytes, size_t *size, int w
 static bool close_link(struct source *source, struct error *error)
 {
     struct link *link = (struct link *)source;
-    if (link->endpoint.options.reading != READ_NOTHING)
-        send_word(link, "disable\r");
+    disable(link);
     bool done = disconnect(link, error) || error_prefix(error, source->name);
     free(link);
     return done;

@@ -72,12 +72,12 @@ static bool read_options(struct session *session, const struct arguments *argume
            read_source_options(arguments, &session->options, error);
 }
 
-static bool take_piece(struct session *session, int wait_ms, struct error *error)
+static bool take_piece(struct session *session, size_t most, int wait_ms, struct error *error)
 {
     struct source *source = session->source;
     struct capture *capture = session->capture;
     uint8_t piece[PIECE_BYTES];
-    size_t size = MIN(sizeof piece, (uint64_t)session->size_limit - capture->files.bytes);
+    size_t size = MIN(most, (uint64_t)session->size_limit - capture->files.bytes);
     if (!source->read(source, piece, &size, wait_ms, error))
         return false;
     if (!size)
@@ -123,8 +123,24 @@ static bool receive(struct session *session, struct error *error)
             display_warn(&session->display, fault.message);
         if (!session->companion.process || session->capture->files.bytes)
             display_status(&session->display, session->source, session->capture, elapsed);
-        if (!take_piece(session, (int)MIN(LONGEST_WAIT_MS, session->duration_ms - elapsed), error))
+        if (!take_piece(session, PIECE_BYTES,
+                        (int)MIN(LONGEST_WAIT_MS, session->duration_ms - elapsed), error))
             return false;
+    }
+    return true;
+}
+
+/* A packet that our own stop cut short would count as damage. */
+static bool complete_packet(struct session *session, struct error *error)
+{
+    const struct capture *capture = session->capture;
+    uint64_t end = capture->files.bytes + ANEMO_MAX_PACKET_BYTES;
+    while (capture->framer.filled && capture->files.bytes < end && goes_on(session)) {
+        uint64_t before = capture->files.bytes;
+        if (!take_piece(session, 1, LONGEST_WAIT_MS, error))
+            return false;
+        if (capture->files.bytes == before)
+            break;
     }
     return true;
 }
@@ -135,7 +151,7 @@ static bool receive_the_rest(struct session *session, struct error *error)
     int64_t deadline = terminal_milliseconds() + FINISH_PATIENCE_MS;
     while (goes_on(session)) {
         uint64_t before = session->capture->files.bytes;
-        if (!take_piece(session, LONGEST_WAIT_MS, error))
+        if (!take_piece(session, PIECE_BYTES, LONGEST_WAIT_MS, error))
             return false;
         if (session->capture->files.bytes == before && terminal_milliseconds() > deadline)
             break;
@@ -162,7 +178,8 @@ static bool record(struct session *session, const struct arguments *arguments, s
         .source = source, .capture = session->capture, .firmware = &session->options.firmware};
     if (source && session->watcher)
         session->watcher->on_start(session->watcher->context);
-    bool done = source && receive(session, error) && receive_the_rest(session, error);
+    bool done = source && receive(session, error) && complete_packet(session, error) &&
+                receive_the_rest(session, error);
     display_clear(&session->display);
     done = capture_finish(session->capture, done ? error : &later) && done;
     enum verdict verdict = source ? diagnosis_conclude(&session->diagnosis, &fault) : VERDICT_SOUND;

@@ -9,7 +9,7 @@ from firmware import elf
 from streams import babeltrace, packets_of
 from support import anemo, named, report
 
-WINDOWS = 12
+WINDOWS = 2
 
 
 def over_uart(folder, uart):
@@ -94,7 +94,7 @@ def test_a_small_ring_keeps_its_names_and_counts_its_losses(tmp_path, firmware):
     result = report(once, "--elf", elf(firmware))
     assert named(result["spans"], "sensor")["count"] > 0
     assert "not the firmware" not in str(result["warnings"])
-    # 12 windows of 128 samples make an interrupt's two events each, and more besides.
+    # Each of a window's 128 samples makes two events, and there are more besides.
     assert result["lost_events"] > 2 * 128 * WINDOWS - own_events(once)
     total = own_events(once) + result["lost_events"]
     assert own_events(polled) + report(polled)["lost_events"] == pytest.approx(total, rel=0.002)

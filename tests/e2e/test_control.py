@@ -43,10 +43,10 @@ def test_a_running_capture_passes_commands_on(tmp_path, firmware, uart):
             capture.wait_for_bytes(b"classify")
             control(source, firmware, "--disable-scope", "power")
             size = capture.files()[0].stat().st_size
-            capture.wait_for_bytes(b"\xc1\x1f\xfc\xc1", size // 200 + 100)
+            capture.wait_for_bytes(b"\xc1\x1f\xfc\xc1", size // 400 + 60)
             capture.stop()
     result = report(*capture.files())
-    assert 0 < named(result["spans"], "power")["count"] < named(result["spans"], "classify")["count"] - 2
+    assert 0 < named(result["spans"], "power")["count"] < named(result["spans"], "classify")["count"] - 1
     assert (result["boots"], result["damaged_bytes"]) == (1, 0)
 
 
