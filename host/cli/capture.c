@@ -119,7 +119,8 @@ static bool receive(struct session *session, struct error *error)
         if (session->companion.process && channel_has_exited(&session->companion) &&
             !end_companion(session, error))
             return false;
-        if (diagnosis_watch(&session->diagnosis, elapsed, session->companion.process, &fault))
+        bool is_early = session->companion.process || session->options.reading == READ_WHEN_FULL;
+        if (diagnosis_watch(&session->diagnosis, elapsed, is_early, &fault))
             display_warn(&session->display, fault.message);
         if (!session->companion.process || session->capture->files.bytes)
             display_status(&session->display, session->source, session->capture, elapsed);

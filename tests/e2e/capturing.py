@@ -87,7 +87,10 @@ class Qemu:
 
 @contextmanager
 def emulating(firmware, uart="null"):
-    with socket.create_server(("127.0.0.1", 0)) as link, socket.create_server(("127.0.0.1", 0)) as gdb:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as link,
+        socket.create_server(("127.0.0.1", 0)) as gdb,
+    ):
         served = "server=on,wait=off,nodelay=on"
         command = [
             *("qemu-system-arm", "-M", "mps2-an385", *ICOUNT, "-S", "-kernel", elf(firmware)),

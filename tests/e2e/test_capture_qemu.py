@@ -140,12 +140,17 @@ def test_a_port_that_goes_and_returns_gets_a_new_file(tmp_path):
                 capture.wait_for_bytes(LAST_WORDS, boot + 1)
             capture.wait_to_say("disconnected; waiting")
         capture.stop()
-    assert [named(report(p)["spans"], "classify")["count"] for p in capture.files()] == [WINDOWS] * 2
+    assert [named(report(p)["spans"], "classify")["count"] for p in capture.files()] == [
+        WINDOWS
+    ] * 2
 
 
 def test_after_kill_9_the_file_reads_to_its_last_packet(tmp_path):
     magic = b"\xc1\x1f\xfc\xc1"
-    with emulating("demo-endless", "pty") as qemu, capturing(tmp_path / "out", qemu.uart) as capture:
+    with (
+        emulating("demo-endless", "pty") as qemu,
+        capturing(tmp_path / "out", qemu.uart) as capture,
+    ):
         qemu.monitor("cont")
         capture.wait_for_bytes(magic, 50)
         capture.process.kill()

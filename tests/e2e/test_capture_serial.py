@@ -6,13 +6,14 @@ import pty
 import random
 import select
 import struct
+import subprocess
 import termios
 
 import pytest
 import sample_stream
 from capturing import captured, capturing
 from sample_stream import packet, record
-from support import anemo
+from support import ANEMO, anemo
 
 BOOT = sample_stream.boot()
 TCGETS2, TIOCGEXCL = 0x802C542A, 0x80045440
@@ -178,3 +179,11 @@ def test_a_stale_link_is_not_followed_to_someone_elses_terminal(tmp_path):
         assert "connected again" not in capture.end(status=2)
     os.close(second.near)
     os.close(second.far)
+
+
+def test_a_missing_permission_comes_with_its_remedy(port, tmp_path):
+    os.chmod(port.path, 0o060)
+    drop_override = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    command = [*drop_override, ANEMO, "capture", port.path, "-o", tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=30)
+    assert (result.returncode, "permission denied; " in result.stderr) == (2, True)

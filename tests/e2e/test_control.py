@@ -19,7 +19,12 @@ def control(source, firmware, *settings, status=0):
 
 @pytest.mark.parametrize(
     ("firmware", "uart"),
-    [("demo-endless", "pty"), ("demo-endless", "tcp"), ("demo-endless", "null"), ("held-text", "tcp")],
+    [
+        ("demo-endless", "pty"),
+        ("demo-endless", "tcp"),
+        ("demo-endless", "null"),
+        ("held-text", "tcp"),
+    ],
 )
 def test_settings_take_effect_in_order(firmware, uart):
     with emulating(firmware, uart) as qemu:
@@ -46,7 +51,11 @@ def test_a_running_capture_passes_commands_on(tmp_path, firmware, uart):
             capture.wait_for_bytes(b"\xc1\x1f\xfc\xc1", size // 400 + 60)
             capture.stop()
     result = report(*capture.files())
-    assert 0 < named(result["spans"], "power")["count"] < named(result["spans"], "classify")["count"] - 1
+    assert (
+        0
+        < named(result["spans"], "power")["count"]
+        < named(result["spans"], "classify")["count"] - 1
+    )
     assert (result["boots"], result["damaged_bytes"]) == (1, 0)
 
 
