@@ -1,6 +1,8 @@
 #include "capture/usage.h"
 
-#define FUNCTION_RECORD_BYTES (RECORD_HEADER_BYTES + ANEMO_PAYLOAD_function_enter)
+enum {
+    FUNCTION_RECORD_BYTES = RECORD_HEADER_BYTES + ANEMO_PAYLOAD_function_enter
+};
 
 void usage_add(struct usage *usage, const struct packet *packet, const struct records *records,
                struct ledger_entry entry)
