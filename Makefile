@@ -12,7 +12,7 @@ define cmake_build
 @cmake --build $(1) -j $(JOBS)
 endef
 
-.PHONY: all demo test test-wasm lint tidy-host format bench bench-device clean
+.PHONY: all demo test test-viewer test-wasm lint tidy-host format bench bench-device clean
 
 all:
 	@scripts/require build
@@ -30,6 +30,14 @@ test:
 	@$(SUBMAKE) -j $(JOBS) firmware
 	ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure --no-tests=error
 	ANEMO_BUILD=build/sanitize $(PYTHON) -m pytest -n $(JOBS)
+	@ANEMO_BUILD=build/sanitize $(SUBMAKE) test-viewer
+
+test-viewer: viewer/node_modules
+	npm --prefix viewer run --silent test
+
+viewer/node_modules: viewer/package-lock.json
+	npm --prefix viewer ci --no-audit --no-fund --no-update-notifier --loglevel=error
+	@touch $@
 
 test-wasm:
 	$(call cmake_build,build/wasm,--toolchain cmake/wasm32.cmake)
@@ -41,6 +49,8 @@ lint: build/ruff/bin/ruff
 	build/ruff/bin/ruff format --quiet --diff
 	$(SOURCES) '*.py' ':!tests' ':!zephyr' | xargs -r $(PYTHON) -m mypy
 	shellcheck .ci/run scripts/require
+	@$(SUBMAKE) viewer/node_modules
+	npm --prefix viewer run --silent lint
 	@$(SUBMAKE) tidy-host
 	@$(SUBMAKE) -j $(JOBS) tidy-device
 
@@ -49,9 +59,11 @@ tidy-host:
 	$(SOURCES) 'host/*.c' 'tests/unit/*.c' | xargs -n 4 -P $(JOBS) clang-tidy --quiet -p build/tidy
 
 format: build/ruff/bin/ruff
-	@scripts/require lint
+	@scripts/require build lint
 	$(SOURCES) '*.[ch]' '*.cc' '*.cpp' '*.hpp' | xargs clang-format -i
 	build/ruff/bin/ruff format
+	@$(SUBMAKE) viewer/node_modules
+	npm --prefix viewer run --silent format
 
 # Debian 12 has no ruff.
 build/ruff/bin/ruff:
@@ -61,7 +73,7 @@ build/ruff/bin/ruff:
 
 bench:
 	@scripts/require build firmware bench
-	@$(SUBMAKE) all firmware >&2
+	@$(SUBMAKE) all firmware viewer/node_modules >&2
 	@for script in bench/host/bench_*.py; do $(PYTHON) $$script || exit; done
 	@$(SUBMAKE) -s run-bench-device
 
@@ -71,6 +83,6 @@ bench-device:
 	@$(SUBMAKE) -s run-bench-device
 
 clean:
-	rm -rf build
+	rm -rf build viewer/node_modules viewer/dist
 
 -include device/device.mk

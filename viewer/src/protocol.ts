@@ -284,6 +284,7 @@ export interface ReportSections {
     recorder_ns: number | null;
     threads: {
       name: string;
+      id: number;
       idle: boolean;
       priority: number | null;
       cpu_ns: number;

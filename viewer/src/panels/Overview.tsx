@@ -1,16 +1,18 @@
+import { useState } from "preact/hooks";
 import type { Report, SpanKind, Totals } from "../protocol";
 import { goTo, jumpToWorst, revealThread } from "../state/navigate";
 import { useQuery } from "../state/query";
 import { siteName, siteOf, summary, threadName } from "../state/trace";
 import { filter } from "../state/view";
 import { siteColor, threadColor } from "../ui/colors";
-import { Facts, Link } from "../ui/controls";
+import { Button, Facts, Link } from "../ui/controls";
 import { bytes, count, duration, GAP_CAUSES, percent, plural, timestamp } from "../ui/format";
 import type { Interval } from "../ui/interval";
 import { Table } from "../ui/Table";
 import { type Model, useModels } from "./model/description";
 
 const TOP_ROWS = 5;
+const TOP_FINDINGS = 4;
 const MOST_PLACES = 3;
 
 const SPAN_TABLES: [SpanKind, string][] = [
@@ -45,10 +47,7 @@ function modelFindings({ findings, layers, site }: Model): Finding[] {
 function traceFindings(report: Report): Finding[] {
   return [
     ...report.warnings.map((text) => ({ text })),
-    ...report.priority_inversions.slice(0, MOST_PLACES).map((row) => ({
-      text: `${row.thread} waited up to ${duration(row.max_ns)} for ${row.object}, held by the less urgent ${row.holder}.`,
-      go: () => goTo(at(row.worst_at_ns, row.max_ns)),
-    })),
+
     ...report.boot_list.slice(1, 1 + MOST_PLACES).map((boot) => ({
       text: `The target reset at ${timestamp(boot.start_ns)}.`,
       go: () => goTo(at(boot.start_ns)),
@@ -65,6 +64,7 @@ function Health({ report }: { report: Report }) {
     <span class={amount ? "warns" : ""}>{format(amount)}</span>
   );
   const found = [...traceFindings(report), ...(useModels() ?? []).flatMap(modelFindings)];
+  const [limit, setLimit] = useState(TOP_FINDINGS);
   return (
     <>
       <Facts
@@ -80,7 +80,7 @@ function Health({ report }: { report: Report }) {
       />
       {found.length > 0 && (
         <ul class="findings" aria-label="Findings">
-          {found.map(({ title, text, advice, go }) => (
+          {found.slice(0, limit).map(({ title, text, advice, go }) => (
             <li>
               {" "}
               {title && <b>{title}. </b>}
@@ -90,7 +90,37 @@ function Health({ report }: { report: Report }) {
           ))}
         </ul>
       )}
+      {found.length > limit && (
+        <Button class="link more" onClick={() => setLimit(found.length)}>
+          {plural(found.length - limit, "more finding")}
+        </Button>
+      )}
     </>
+  );
+}
+
+function Inversions({ rows }: { rows: Report["priority_inversions"] }) {
+  return (
+    <Table
+      label="Priority inversions"
+      rows={rows}
+      sortBy="Longest"
+      limit={MOST_PLACES}
+      columns={[
+        {
+          title: "Priority inversions",
+          value: (row) => `${row.thread} behind ${row.holder} at ${row.object}, ${row.kind}`,
+          warns: (row) => row.kind === "unbounded",
+        },
+        { title: "Count", value: (row) => row.count, format: count },
+        {
+          title: "Longest",
+          value: (row) => row.max_ns,
+          format: duration,
+          go: (row) => goTo(at(row.worst_at_ns, row.max_ns)),
+        },
+      ]}
+    />
   );
 }
 
@@ -158,6 +188,9 @@ export function Overview() {
   return (
     <div class="scroller overview">
       {report && <Health report={report} />}
+      {report && report.priority_inversions.length > 0 && (
+        <Inversions rows={report.priority_inversions} />
+      )}
       {totals && <Heaviest totals={totals} />}
     </div>
   );

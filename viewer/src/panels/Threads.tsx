@@ -8,7 +8,8 @@ import { Section } from "../ui/controls";
 import { count, duration, percent } from "../ui/format";
 import { Table } from "../ui/Table";
 
-const indexOf = (name: string) => summary.value.threads.findIndex((thread) => thread.name === name);
+const indexOf = ({ name, id }: Report["threads"][number]) =>
+  summary.value.threads.findIndex((thread) => thread.name === name && Number(thread.id) === id);
 
 function goToWorst(worst: { worst_at_ns: number; max_ns: number } | null): void {
   if (worst) goTo({ from: worst.worst_at_ns, to: worst.worst_at_ns + worst.max_ns });
@@ -24,8 +25,8 @@ function Scheduling({ rows }: { rows: Report["threads"] }) {
         {
           title: "Thread",
           value: (row) => row.name,
-          color: (row) => threadColor(Math.max(0, indexOf(row.name))),
-          go: (row) => revealThread(indexOf(row.name)),
+          color: (row) => threadColor(Math.max(0, indexOf(row))),
+          go: (row) => revealThread(indexOf(row)),
         },
         { title: "Priority", value: (row) => row.priority, format: String },
         { title: "Cpu", value: (row) => row.cpu_ns, format: duration },

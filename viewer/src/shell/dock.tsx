@@ -9,6 +9,7 @@ import { render } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { type Panel, panels, suitingIds } from "../panels/registry";
 import { wantedPanel } from "../state/navigate";
+import { generation } from "../state/trace";
 import { activePanel } from "../state/view";
 import { Button, Empty } from "../ui/controls";
 import { clamp } from "../ui/interval";
@@ -34,13 +35,19 @@ function createContent(id: string): IContentRenderer {
   element.setAttribute("aria-label", panel.title);
   const mount = (isVisible: boolean) =>
     render(isVisible ? <Guarded panel={panel} /> : null, element);
+  // At once, or it would draw the old trace's answers with the new one's summary.
+  const own = generation.peek();
+  const unsubscribe = generation.subscribe((now) => now === own || mount(false));
   return {
     element,
     init({ api }) {
       api.onDidVisibilityChange(({ isVisible }) => mount(isVisible));
       queueMicrotask(() => mount(api.isVisible && element.isConnected));
     },
-    dispose: () => mount(false),
+    dispose() {
+      unsubscribe();
+      mount(false);
+    },
   };
 }
 

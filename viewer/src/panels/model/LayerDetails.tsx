@@ -50,7 +50,6 @@ export function LayerDetails({ site }: { site: number }) {
             ["Live in arena", knownBytes(layer.live_bytes)],
             ["Arena", knownBytes(model.arena?.size_bytes)],
             ["Workspace", knownBytes(layer.workspace_bytes)],
-            ...options,
           ]}
         />
       </Section>
@@ -62,6 +61,11 @@ export function LayerDetails({ site }: { site: number }) {
           ]}
         />
       </Section>
+      {options.length > 0 && (
+        <Section title="Options">
+          <Facts facts={options} />
+        </Section>
+      )}
     </>
   );
 }

@@ -91,7 +91,7 @@ function paintAbsences(pen: Pen, scene: Scene, row: Row, lanes: Lane[]): void {
   const fade = ([start, end]: Box, share: number) => {
     const [left, right] = edges(scene, start, end);
     const truePx = scene.x(end) - scene.x(start);
-    pen.globalAlpha = 0.7 * share * Math.min(1, truePx);
+    pen.globalAlpha = 0.6 * share * Math.min(1, truePx);
     if (pen.globalAlpha < 0.02) return;
     pen.fillStyle = panel;
     pen.fillRect(left, top, right - left, height);

@@ -1,0 +1,52 @@
+// Starts the program and the browser, for the tests and the benchmark.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ANEMO = resolve(ROOT, process.env.ANEMO_BUILD ?? "build", "anemo");
+
+export function anemo(...args) {
+  return execFileSync(ANEMO, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
+}
+
+/** Runs `anemo view`, and gives its address once it listens. */
+export async function serve(...args) {
+  const child = spawn(ANEMO, ["view", "--no-open", "--port", "0", ...args]);
+  const closed = once(child, "close");
+  let errors = "";
+  child.stderr.on("data", (text) => {
+    errors += text;
+  });
+  const [url] = await Promise.race([once(createInterface(child.stdout), "line"), closed]);
+  if (typeof url !== "string") throw new Error(`anemo view did not start: ${errors}`);
+  async function stop() {
+    child.kill("SIGINT");
+    const [status] = await closed;
+    if (status !== 0) throw new Error(`anemo view ended with ${status}: ${errors}`);
+  }
+  return { url, child, stop };
+}
+
+export function launchBrowser() {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = candidates.find(existsSync);
+  if (!executablePath) throw new Error("chromium is not on the PATH");
+  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic"];
+  return chromium.launch({ executablePath, args });
+}
+
+/** Waits until no query has been out for a few frames, so that all answers are drawn. */
+export function settle(page) {
+  return page.evaluate(async () => {
+    const isQuiet = () =>
+      document.body.dataset.pending === "0" && document.querySelector("main, .empty");
+    for (let quiet = 0; quiet < 3; quiet = isQuiet() ? quiet + 1 : 0) {
+      await new Promise(requestAnimationFrame);
+    }
+  });
+}

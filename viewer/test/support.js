@@ -1,0 +1,190 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, test } from "node:test";
+import { anemo, launchBrowser, ROOT, serve, settle } from "./programs.js";
+
+const TIMEOUT_MS = 90_000;
+const UNITS = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9, B: 1, KiB: 2 ** 10, MiB: 2 ** 20, "%": 0.01 };
+const QEMU =
+  "qemu-system-arm -M mps2-an385 -icount shift=6,sleep=off -display none -monitor none -semihosting-config enable=on,target=native -serial stdio -kernel";
+
+export const SCRATCH = mkdtempSync(join(tmpdir(), "anemo-viewer-"));
+export const DEMO_ELF = join(ROOT, "build/firmware/demo.elf");
+export const DEMO_TRACE = join(SCRATCH, "demo.ctf");
+export const DEMO = [DEMO_TRACE, "--elf", DEMO_ELF];
+
+const DATA = process.env.ANEMO_TEST_DATA;
+export const data = (path) => resolve(DATA ?? "", path);
+export const needsData = { skip: !DATA && "ANEMO_TEST_DATA is not set" };
+
+anemo("capture", "-o", DEMO_TRACE, "--", ...QEMU.split(" "), DEMO_ELF);
+const browser = await launchBrowser();
+
+after(async () => {
+  await browser.close();
+  rmSync(SCRATCH, { recursive: true });
+});
+
+export const report = (...args) => JSON.parse(anemo("report", "--json", ...args));
+export const named = (rows, name) =>
+  rows.find((row) => row.name === name) ?? assert.fail(`no ${name}`);
+
+/** Checks that a figure on screen is the expected one, rounded to the digits that it shows. */
+export function assertShows(text, expected) {
+  const [, digits, decimals = "", unit] =
+    /^(-?[\d,]+(?:\.(\d+))?) ?(\S*)$/.exec(text?.trim()) ?? assert.fail(`no figure in ${text}`);
+  const size = UNITS[unit] ?? 1;
+  const error = Math.abs(Number(digits.replaceAll(",", "")) * size - expected);
+  assert.ok(error <= 0.5001 * size * 10 ** -decimals.length, `${text} is not ${expected}`);
+}
+
+/** The page, as a user works it. Each action waits for its answers. */
+class Viewer {
+  faults = [];
+
+  constructor(page, server) {
+    this.page = page;
+    this.server = server;
+    page.setDefaultTimeout(20_000);
+    page.on("console", (message) => message.type() === "error" && this.faults.push(message.text()));
+    page.on("pageerror", (error) => this.faults.push(error.stack));
+    page.on("request", (request) => {
+      const url = request.url();
+      if (!url.startsWith(server.url) && !/^(data|blob):/.test(url))
+        this.faults.push(`asked for ${url}`);
+    });
+  }
+
+  settle = () => settle(this.page);
+  panel = (title) => this.page.locator(`section.panel[aria-label="${title}"]`);
+  canvas = (label) => this.page.locator(`canvas[aria-label="${label}"]`);
+  tabs = () => this.page.locator(".dv-tab").allInnerTexts();
+
+  async go(fragment = "") {
+    await this.page.goto(`${this.server.url}#${fragment}`);
+    await this.settle();
+  }
+
+  async press(...keys) {
+    for (const key of keys) {
+      await this.page.keyboard.press(key);
+      await this.settle();
+    }
+  }
+
+  async click(name, within = this.page) {
+    await within.getByRole("button", { name, exact: true }).first().click();
+    await this.settle();
+  }
+
+  async tab(title) {
+    await this.page.locator(".dv-tab").getByText(title, { exact: true }).click();
+    await this.settle();
+    return this.panel(title);
+  }
+
+  /** A table's rows, each by the titles of its columns. */
+  table(label) {
+    return this.page.locator(`table[aria-label="${label}"]`).evaluate((table) => {
+      const [titles, ...rows] = [...table.rows].map((row) =>
+        [...row.cells].map((cell) => cell.textContent),
+      );
+      return rows.map((cells) =>
+        Object.fromEntries(cells.map((text, index) => [titles[index], text])),
+      );
+    });
+  }
+
+  facts(title) {
+    return this.panel(title).evaluate((panel) =>
+      Object.fromEntries(
+        [...panel.querySelectorAll("dt")]
+          .reverse()
+          .map((term) => [term.textContent, term.nextSibling.textContent]),
+      ),
+    );
+  }
+
+  heading = () => this.panel("Details").locator("h1").textContent();
+
+  /** A list of numbers in the address, which is written a moment after each change. */
+  async inAddress(key) {
+    await this.page.waitForTimeout(200);
+    const fragment = new URLSearchParams(await this.page.evaluate(() => location.hash.slice(1)));
+    return fragment.get(key)?.split(",").map(Number);
+  }
+
+  /** Moves the pointer to a fraction of an element's width and `y` pixels down, or up if negative. */
+  async point(element, across, y) {
+    const box = await element.boundingBox();
+    const at = [box.x + box.width * across, box.y + (y < 0 ? box.height + y : y)];
+    await this.page.mouse.move(...at);
+    return at;
+  }
+
+  /** The same for the timeline, with `y` counted from the top of a row. */
+  async pointInRow(name, across, y) {
+    const canvas = this.canvas("Timeline tracks");
+    const row = await this.panel("Timeline")
+      .locator(".names li")
+      .filter({ has: this.page.getByText(name, { exact: true }) })
+      .first()
+      .boundingBox();
+    return this.point(canvas, across, row.y - (await canvas.boundingBox()).y + y);
+  }
+
+  async clickAt(at) {
+    await this.page.mouse.click(...(await at));
+    await this.settle();
+  }
+
+  async tooltip(pointing) {
+    await pointing;
+    await this.settle();
+    return this.page.locator(".tooltip div").allTextContents();
+  }
+
+  /** How many pixels of a canvas have a colour, as the grid and the text have none. */
+  colouredPixels(canvas) {
+    return canvas.evaluate((element) => {
+      const { data: bytes } = element
+        .getContext("2d")
+        .getImageData(0, 0, element.width, element.height);
+      let coloured = 0;
+      for (let at = 0; at < bytes.length; at += 4) {
+        const channels = [bytes[at], bytes[at + 1], bytes[at + 2]];
+        if (bytes[at + 3] > 100 && Math.max(...channels) - Math.min(...channels) > 40) coloured++;
+      }
+      return coloured;
+    });
+  }
+
+  /** The browser logs each refused request as an error. */
+  expectRefusals(count) {
+    const refusals = this.faults.filter((fault) => fault.includes("status of 400"));
+    assert.equal(refusals.length, count);
+    this.faults = this.faults.filter((fault) => !refusals.includes(fault));
+  }
+}
+
+/** A test of the page on `anemo view ARGS`. Any console error or foreign request fails it. */
+export function viewerTest(name, { args, skip, context: options }, body) {
+  test(name, { skip, timeout: TIMEOUT_MS }, async () => {
+    const server = await serve(...args);
+    const context = await browser.newContext({
+      viewport: { width: 1400, height: 900 },
+      ...options,
+    });
+    try {
+      const viewer = new Viewer(await context.newPage(), server);
+      await viewer.go();
+      await body(viewer);
+      assert.deepEqual(viewer.faults, []);
+    } finally {
+      await context.close();
+      await server.stop();
+    }
+  });
+}

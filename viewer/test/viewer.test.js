@@ -1,0 +1,5 @@
+// One file imports all the tests, so that they share one browser and one run of the demo.
+import "./figures.js";
+import "./timeline.js";
+import "./shell.js";
+import "./live.js";
