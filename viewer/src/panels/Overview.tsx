@@ -109,7 +109,8 @@ function Inversions({ rows }: { rows: Report["priority_inversions"] }) {
       columns={[
         {
           title: "Priority inversions",
-          value: (row) => `${row.thread} behind ${row.holder} at ${row.object}, ${row.kind}`,
+          value: (row) =>
+            `${row.thread} behind ${row.holder}, ${row.delayed_by ? `delayed by ${row.delayed_by}` : row.kind}`,
           warns: (row) => row.kind === "unbounded",
         },
         { title: "Count", value: (row) => row.count, format: count },
