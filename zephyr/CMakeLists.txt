@@ -15,6 +15,11 @@ include(cmake/hooks.cmake)
 # Ahead of Zephyr's own, so that our tracing.h is found first.
 target_include_directories(zephyr_interface BEFORE INTERFACE ${ANEMO_PORT}/include)
 
+# Zephyr 4.0 defines these two hooks as empty, and not weakly.
+set_property(SOURCE ${ZEPHYR_BASE}/subsys/tracing/tracing_none.c TARGET_DIRECTORY zephyr
+  APPEND PROPERTY COMPILE_DEFINITIONS
+  sys_trace_isr_enter=unused_isr_enter sys_trace_isr_exit=unused_isr_exit)
+
 zephyr_library_named(anemo)
 zephyr_library_include_directories(${ANEMO_DEVICE}/core ${ANEMO_PORT})
 zephyr_library_compile_definitions(DISABLE_SYSCALL_TRACING)
