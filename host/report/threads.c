@@ -17,7 +17,7 @@ enum {
 /* The recorder's thread has a name for its stack's sake. Its time is in the recorder's row. */
 static bool is_recorder(const struct trace *trace, const struct trace_thread *thread)
 {
-    return trace->has_costs && strcmp(trace_text(trace, thread->name), "anemo") == 0;
+    return strcmp(trace_text(trace, thread->name), "anemo") == 0;
 }
 
 static struct ranking rank_threads(struct report *report)

@@ -1,0 +1,113 @@
+"""Streams that the Zephyr module wrote in QEMU and native_sim. The expected values are the kernel's
+own, put into the stream by zephyr/selftest, or follow from the sources that ran."""
+
+import pytest
+from converted import csv_rows
+from support import FIXTURES, named, report
+
+STREAMS = FIXTURES / "zephyr"
+INSTRUCTION_NS = 64  # -icount shift=6
+
+
+def events(stream):
+    return csv_rows(STREAMS / stream, "event")
+
+
+@pytest.mark.parametrize(
+    ("stream", "threads"),
+    [
+        ("synchronization-4.3.ctf", {"thread_a", "thread_b", "idle"}),
+        ("synchronization-4.0.ctf", {"thread_a", "thread_b", "idle"}),
+        ("philosophers-4.3.ctf", {f"Philosopher {number}" for number in range(6)}),
+        ("philosophers-4.0.ctf", {f"Philosopher {number}" for number in range(6)}),
+        ("demo-4.0.ctf", {"demo_filter", "demo_logger", "demo_urgent"}),
+        ("demo-native.ctf", {"demo_filter", "demo_logger", "demo_urgent"}),
+        ("demo-smp.ctf", {"demo_filter", "demo_logger", "idle 00", "idle 01"}),
+        ("demo-m0.ctf", {"demo_filter", "demo_logger"}),
+    ],
+)
+def test_each_run_is_whole_and_names_its_threads(stream, threads):
+    figures = report(STREAMS / stream)
+    assert (figures["lost_events"], figures["damaged_bytes"], figures["boots"]) == (0, 0, 1)
+    assert figures["cpus"] == (2 if "smp" in stream else 1)
+    assert threads <= {thread["name"] for thread in figures["threads"] if thread["switches"]}
+    assert "anemo" not in {thread["name"] for thread in figures["threads"]}
+
+
+def test_simulated_work_takes_exactly_its_cpu_time():
+    store = named(report(STREAMS / "demo-native.ctf")["spans"], "store")
+    assert store["cpu_ns"] == store["count"] * 25_000_000 < store["wall_ns"]
+
+
+def test_threads_agree_with_the_kernels_statistics():
+    rows = events("time.ctf")
+    until_ns = int(named(rows, "kernel statistics")["start_ns"])
+    compared = set()
+    for thread in report(STREAMS / "time.ctf", "--to", f"{until_ns}ns")["threads"]:
+        if thread["cpu_share"] > 0.01:
+            kernel_ns = int(named(rows, thread["name"])["value"]) * 1000
+            ours_ns = thread["cpu_ns"] + thread["interrupts_ns"] + thread["recorder_ns"]
+            assert ours_ns == pytest.approx(kernel_ns, rel=0.02), thread["name"]
+            compared.add(thread["name"])
+    assert compared == {"idle", "demo_filter", "demo_logger", "demo_cruncher"}
+
+
+def test_ten_minutes_end_at_the_kernels_uptime():
+    start_ns = report(STREAMS / "time.ctf")["boot_list"][0]["device_start_ns"]
+    last = [row for row in events("time.ctf") if row["name"] == "uptime ms"][-1]
+    assert int(last["value"]) > 600_000
+    assert start_ns + int(last["start_ns"]) == pytest.approx(int(last["value"]) * 1e6, abs=1e6)
+
+
+def test_a_quiet_system_records_nothing_of_the_drain():
+    interrupts = csv_rows(STREAMS / "time.ctf", "interrupt")
+    assert interrupts
+    assert not [row for row in interrupts if 10e9 < int(row["start_ns"]) < 200e9]
+
+
+def test_a_thread_that_another_ended_waits_no_longer():
+    figures = report(STREAMS / "time.ctf")
+    assert 0 < named(figures["threads"], "demo_urgent")["blocked_ns"] < 4e9
+
+
+@pytest.mark.parametrize("stream", ["time.ctf", "demo-4.0.ctf"])
+def test_the_staged_faults_show(stream):
+    figures = report(STREAMS / stream)
+    worst = figures["priority_inversions"][0]
+    assert (worst["kind"], worst["thread"], worst["holder"], worst["delayed_by"]) == (
+        "unbounded",
+        "demo_urgent",
+        "demo_careless",
+        "demo_cruncher",
+    )
+    assert named(figures["memory_regions"], "demo_leaker")["headroom"] < 0.15
+    assert any("demo_leaker" in warning for warning in figures["warnings"])
+
+
+def test_the_staged_leak_shows():
+    assert any("leak:" in warning for warning in report(STREAMS / "demo-4.0.ctf")["warnings"])
+
+
+def test_an_overloaded_link_counts_each_drop_and_a_fatal_error_flushes():
+    figures = report(STREAMS / "overload.ctf")
+    assert figures["lost_events"] > 10_000
+    assert named(figures["marks"], "flood")["count"] + figures["lost_events"] == 20_000
+    assert named(figures["marks"], "last words")["count"] == 1
+    assert any("fatal" in warning for warning in figures["warnings"])
+
+
+def test_calls_past_the_depth_limit_become_self_time():
+    """run() calls middle() three times, which calls a leaf of 5,002 instructions twice. The shell
+    sets the depth to 2 on the way."""
+    calls = csv_rows(STREAMS / "calls.ctf", "function")
+    leaf_ns = 5002 * INSTRUCTION_NS
+    middles = [row for row in calls if row["name"] == calls[1]["name"]]
+    for row in middles:
+        assert int(row["cpu_ns"]) == pytest.approx(2 * leaf_ns, rel=0.02)
+    assert int(middles[0]["self_ns"]) < leaf_ns / 50
+    assert middles[-1]["self_ns"] == middles[-1]["cpu_ns"]
+
+
+def test_totals_kept_on_the_target():
+    leaf = max(report(STREAMS / "totals.ctf")["function_totals"], key=lambda row: row["self_ns"])
+    assert leaf["self_ns"] / leaf["count"] == pytest.approx(5002 * INSTRUCTION_NS, rel=0.02)
