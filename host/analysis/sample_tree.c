@@ -9,11 +9,8 @@ static uint32_t place_stack(struct call_tree *tree, const struct trace_profile *
     size_t count = (size_t)profile->stacks.items[stack].depth + 1;
     for (size_t i = 0; i < count; i++, stack = profile->stacks.items[stack].caller)
         sites[shape.upward ? i : count - 1 - i] = profile_location(profile, stack)->site;
-    size_t first = 0;
-    while (shape.from_site && first < count && sites[first] != shape.from_site - 1)
-        first++;
     uint32_t node = call_tree_root(tree, thread);
-    for (size_t i = first; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         node = call_tree_child(tree, node, sites[i]);
     return node;
 }
@@ -39,8 +36,6 @@ bool sample_tree_add(struct call_tree *tree, const struct trace *trace, struct t
         if (!done)
             break;
         struct call_node *node = &tree->nodes.items[index];
-        if (node->parent == NO_INDEX)
-            continue; /* it does not pass through `from_site` */
         node->count++;
         add_time(&node->self, weight);
         node->wall = node->cpu = node->self;

@@ -8,7 +8,6 @@
 struct tree_shape {
     bool upward; /* a node's children are its callers, and the thread's root has the leaves */
     bool merged; /* all threads share one root, whose thread is NO_INDEX */
-    uint32_t from_site; /* 1 + the only site under a root; 0 for all */
 };
 
 /* Adds the samples that the tree's filter allows, and leaves the totals to call_tree_sum(). */

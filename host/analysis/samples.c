@@ -136,7 +136,10 @@ bool samples_update(struct sample_analysis *analysis, const struct trace *trace,
                     const struct filter *filter)
 {
     const struct trace_profile *profile = &trace->profile;
+    if (analysis->counted && analysis->counted == profile->samples.count)
+        return true;
     samples_free(analysis);
+    analysis->counted = profile->samples.count;
     analysis->event = samples_event(trace, filter);
     if (analysis->event == NO_INDEX)
         return true;

@@ -35,6 +35,7 @@ struct thread_samples {
 
 struct sample_analysis {
     uint32_t event; /* NO_INDEX when the trace has no samples */
+    size_t counted; /* of the trace's samples */
     struct cost all;
     uint64_t endings[STACK_ENDING_COUNT];
     struct costs events, stacks, sites, binaries; /* a stack has only its `self` */
@@ -52,7 +53,7 @@ struct quantity samples_amount(const struct trace *trace, uint32_t event, int64_
 int64_t sample_weight(const struct trace *trace, const struct filter *filter, struct window window,
                       const struct trace_sample *sample);
 
-/* These start over each time, as a recording does not grow. False when memory runs out. */
+/* Starts over if the trace has gained samples. The filter stays the same. False: out of memory. */
 bool samples_update(struct sample_analysis *analysis, const struct trace *trace,
                     const struct filter *filter);
 void samples_free(struct sample_analysis *analysis);

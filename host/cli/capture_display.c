@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/printable.h"
+#include "base/shell.h"
 #include "base/units.h"
 #include "cli/input.h"
 #include "cli/message.h"
@@ -91,18 +92,10 @@ void display_warn(struct display *display, const char *text)
     print_warning(text);
 }
 
-static void say(const char *before, const char *path)
-{
-    struct out line = {0};
-    out_printable(&line, path);
-    fprintf(stderr, "%s%s\n", before, out_string(&line));
-    out_free(&line);
-}
-
 void display_tell(void *display, const char *text)
 {
     display_clear(display);
-    say("", text);
+    print_note("", text);
 }
 
 /* The capture is safe by now, so whatever goes wrong here is only a warning. */
@@ -120,7 +113,7 @@ static void write_tef(const struct arguments *arguments, const struct capture_fi
         export_tef(trace, &output.out);
         done = output_close(&output, &error);
         if (done)
-            say("  ", file->tef_path);
+            print_note("  ", file->tef_path);
         else
             path_remove(file->tef_path);
     }
@@ -129,25 +122,14 @@ static void write_tef(const struct arguments *arguments, const struct capture_fi
     trace_free(trace);
 }
 
-static void quote_for_shell(const char *word, struct out *out)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@";
-    const char *quote = word[strspn(word, plain)] ? "'" : "";
-    out_printf(out, " %s", quote);
-    for (; *word; word++)
-        out_printf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
-    out_text(out, quote);
-}
-
 void display_summary(const struct arguments *arguments, const struct capture *capture,
                      bool is_readable)
 {
     struct out line = {0};
     describe(capture, &line);
-    say("Captured ", out_string(&line));
+    print_note("Captured ", out_string(&line));
     VEC_EACH (file, &capture->files.list) {
-        say("  ", file->path);
+        print_note("  ", file->path);
         if (is_readable)
             write_tef(arguments, file, capture->ledger.boots > 0);
     }
@@ -161,6 +143,6 @@ void display_summary(const struct arguments *arguments, const struct capture *ca
         }
     }
     if (is_readable)
-        say("Open it with: anemo report", out_string(&line));
+        print_note("Open it with: anemo report", out_string(&line));
     out_free(&line);
 }

@@ -70,3 +70,11 @@ void print_warning(const char *text)
 {
     say("anemo: warning", "\033[1;33m", text);
 }
+
+void print_note(const char *before, const char *text)
+{
+    struct out line = {0};
+    out_printable(&line, text);
+    fprintf(stderr, "%s%s\n", before, out_string(&line));
+    out_free(&line);
+}

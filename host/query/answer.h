@@ -31,6 +31,15 @@ answerer answer_search;                                   /* search.c */
 answerer answer_span, answer_mark, answer_state;          /* details.c */
 answerer answer_report, answer_models, answer_statistics; /* figures.c */
 answerer answer_histogram, answer_worst;                  /* figures.c */
+answerer answer_activity, answer_function;                /* profile.c */
+
+/* For the request's filter; NULL once the request has failed. */
+const struct analysis *query_analyse(struct query *query, struct request *request);
+
+/* Fills zeroed `calls` with what a flame graph needs. Recursion is marked for `site` alone. */
+bool calls_of_samples(struct calls *calls, const struct trace *trace, const struct filter *filter,
+                      uint32_t site);
+void json_sampling(const struct trace *trace, struct json *json); /* members of the summary */
 
 /* Null for NO_INDEX. */
 void json_index(struct json *json, const char *key, uint32_t index);

@@ -9,7 +9,8 @@ enum {
 
 static bool is_same_filter(const struct filter *a, const struct filter *b)
 {
-    return a->from == b->from && a->to == b->to && a->thread_count == b->thread_count &&
+    return a->from == b->from && a->to == b->to && a->event == b->event && a->cpu == b->cpu &&
+           a->binary == b->binary && a->thread_count == b->thread_count &&
            (!a->threads || memcmp(a->threads, b->threads, a->thread_count * sizeof(bool)) == 0);
 }
 
@@ -27,8 +28,7 @@ static bool start_analysis(struct query *query, struct filter filter)
     return true;
 }
 
-/* NULL once the request has failed. */
-static const struct analysis *analyse(struct query *query, struct request *request)
+const struct analysis *query_analyse(struct query *query, struct request *request)
 {
     struct filter filter = request_filter(request, query->trace);
     if (request->failed)
@@ -46,7 +46,7 @@ static const struct analysis *analyse(struct query *query, struct request *reque
 
 void answer_report(struct query *query, struct request *request, struct json *json)
 {
-    const struct analysis *analysis = analyse(query, request);
+    const struct analysis *analysis = query_analyse(query, request);
     const char *sections = request_text(request, "sections");
     if (!analysis)
         return;
@@ -66,14 +66,14 @@ void answer_report(struct query *query, struct request *request, struct json *js
 
 void answer_models(struct query *query, struct request *request, struct json *json)
 {
-    const struct analysis *analysis = analyse(query, request);
+    const struct analysis *analysis = query_analyse(query, request);
     if (analysis)
         report_write_json(query->trace, analysis, "models", json);
 }
 
 void answer_statistics(struct query *query, struct request *request, struct json *json)
 {
-    const struct analysis *analysis = analyse(query, request);
+    const struct analysis *analysis = query_analyse(query, request);
     if (!analysis)
         return;
     json_begin_array(json, "spans");

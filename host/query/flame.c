@@ -170,15 +170,19 @@ void answer_flame(struct query *query, struct request *request, struct json *jso
 {
     const struct trace *trace = query->trace;
     struct filter filter = request_filter(request, trace);
+    uint32_t event = samples_event(trace, &filter);
+    struct calls sampled = {0};
     struct flame flame = {
-        .calls = &query->calls,
+        .calls = event == NO_INDEX ? &query->calls : &sampled,
         .by_wall = request_choice(request, "metric", "cpu", "wall"),
         .upwards = request_choice(request, "direction", "down", "up"),
         .merged = request_choice(request, "merge", "0", "1"),
         .site = request_text(request, "site") ? request_index(request, "site", trace->sites.count)
                                               : NO_INDEX,
     };
-    if (!calls_select(&query->calls, trace, &query->tracks, &filter)) {
+    if (event == NO_INDEX ? !calls_select(&query->calls, trace, &query->tracks, &filter)
+                          : !calls_of_samples(&sampled, trace, &filter, flame.site)) {
+        calls_free(&sampled);
         request_no_memory(request);
         return;
     }
@@ -186,11 +190,15 @@ void answer_flame(struct query *query, struct request *request, struct json *jso
     int64_t total = add_frames(&flame, 0, 0, 0);
     struct window axis = {request_number(request, "left", 0, total),
                           request_number(request, "right", total, total)};
-    json_string(json, "unit", "ns");
+    json_string(json, "unit",
+                event != NO_INDEX && trace->profile.events.items[event].unit == WEIGHT_COUNT
+                    ? "count"
+                    : "ns");
     json_int(json, "total", total);
     write_frames(&flame, axis, request_number(request, "width", REQUIRED, REQUEST_MAX_WIDTH), json);
     if (flame.failed)
         request_no_memory(request);
+    calls_free(&sampled);
     VEC_FREE(&flame.members);
     VEC_FREE(&flame.waiting);
 }

@@ -11,7 +11,8 @@ static const struct {
     {"memory", answer_memory},       {"totals", answer_totals}, {"flame", answer_flame},
     {"search", answer_search},       {"span", answer_span},     {"mark", answer_mark},
     {"state", answer_state},         {"report", answer_report}, {"statistics", answer_statistics},
-    {"histogram", answer_histogram}, {"worst", answer_worst},
+    {"histogram", answer_histogram}, {"worst", answer_worst},   {"activity", answer_activity},
+    {"function", answer_function},
 };
 
 struct query *query_new(const struct trace *trace)

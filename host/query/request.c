@@ -144,10 +144,18 @@ static struct window read_window(struct request *request, int64_t end)
     return (struct window){0};
 }
 
+static uint32_t optional_index(struct request *request, const char *key, size_t count)
+{
+    return request_text(request, key) ? request_index(request, key, count) : NO_INDEX;
+}
+
 struct filter request_filter(struct request *request, const struct trace *trace)
 {
     struct window window = read_window(request, TRACE_MAX_TIME);
     struct filter filter = {.from = window.from, .to = window.to, .boot = NO_INDEX};
+    filter.event = optional_index(request, "event", trace->profile.events.count) + 1;
+    filter.cpu = optional_index(request, "cpu", trace->cpus.count) + 1;
+    filter.binary = optional_index(request, "binary", trace->profile.binaries.count) + 1;
     if (!request_text(request, "threads"))
         return filter;
     /* One more, so that an empty choice is not NULL, which would mean all. */

@@ -33,6 +33,9 @@ static void write_thread(struct query *query, struct json *json, uint32_t index)
     json_name(query, json, trace_thread_name, index);
     json_address(json, "id", thread->id);
     json_string(json, "process", process ? trace_text(trace, process) : NULL);
+    json_uint(json, "pid",
+              thread->process < trace->processes.count ? trace->processes.items[thread->process].id
+                                                       : 0);
     json_bool(json, "interrupts", thread->is_interrupts);
     json_bool(json, "idle", thread->is_idle);
     json_uint(json, "depth", track->spans.count);
@@ -105,6 +108,7 @@ void answer_summary(struct query *query, struct request *request, struct json *j
     json_bool(json, "has_memory_map", trace->memory_map.folders.rows.count > 0);
     json_uint(json, "log_lines", query->tracks.log.ids.count);
     json_uint(json, "gaps", trace->gaps.count);
+    json_sampling(trace, json);
     write_table(query, json, "boots", trace->boots.count, write_boot);
     write_table(query, json, "cpus", trace->cpus.count, write_cpu);
     write_table(query, json, "threads", trace->threads.count, write_thread);

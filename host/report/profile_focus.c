@@ -26,7 +26,7 @@ static uint32_t open_tree(struct tree_view *view, struct report *report, bool up
 {
     *view = (struct tree_view){.tree.filter = report->analysis->filter};
     uint32_t root;
-    bool ready = sample_tree_add(&view->tree, report->trace, (struct tree_shape){upward, true, 0});
+    bool ready = sample_tree_add(&view->tree, report->trace, (struct tree_shape){upward, true});
     call_tree_sum(&view->tree);
     ready = ready && call_tree_sort(&view->tree, &root) &&
             VEC_EXTEND(&view->depths, view->tree.nodes.count);

@@ -1,7 +1,7 @@
-/* .ARM.exidx describes a function only as it is at a call: not in its prologue or epilogue, and
- * often not at all if it is assembly. So from an interrupted instruction this reads ahead, noting
- * what happens to the stack, until the function saves its return address, returns or calls.
- * Conditional instructions are passed over, since either path leads to the same frame. */
+/* .ARM.exidx describes a function only as it is at a call, not in its prologue or epilogue, and
+ * plain C is built with none. So this reads the code ahead, noting what happens to the stack, until
+ * the function saves its return address or returns. Every path through a function undoes the same
+ * frame, so it goes straight on at a condition, and comes back for the other path if need be. */
 #include "base/bytes.h"
 #include "unwind/rule.h"
 
@@ -9,7 +9,8 @@ enum {
     SP = 13,
     LR = 14,
     PC = 15,
-    MAX_INSTRUCTIONS = 400,
+    MAX_INSTRUCTIONS = 2000,
+    MAX_OTHER_PATHS = 64,
 };
 
 enum outcome {
@@ -17,16 +18,26 @@ enum outcome {
     SAVES_RETURN,
     RETURNS,
     CALLS,
-    IS_LOST, /* an indirect jump, or a stack pointer that comes from a register */
+    JUMPS,   /* to another function, or through a register */
+    IS_LOST, /* a loop, a jump table, or a stack pointer that comes from a register */
 };
 
 struct walk {
-    struct rule *loads; /* the registers popped so far, from the first stack pointer */
-    uint32_t next;      /* the next instruction */
+    struct reading *reading;
+    int32_t slots[PC]; /* where each popped register was, from the first stack pointer */
+    unsigned popped;
+    bool has_called;
+    uint32_t next; /* the next instruction */
     int64_t moved, highest;
     unsigned pushed;
     unsigned conditions; /* what is left of an IT block, as in ITSTATE */
     unsigned skipped;    /* the low bit of the condition that is taken as false */
+};
+
+struct reading {
+    struct map visited;
+    struct walk others[MAX_OTHER_PATHS];
+    size_t count;
 };
 
 static enum outcome move(struct walk *walk, int64_t bytes)
@@ -47,8 +58,10 @@ static enum outcome pop(struct walk *walk, unsigned mask, int64_t bytes)
 {
     int64_t slot = walk->moved;
     for (unsigned number = 0; number <= PC; number++) {
-        if (mask >> number & 1 && !(walk->pushed >> number & 1))
-            rule_save(walk->loads, number == PC ? LR : number, slot);
+        if (mask >> number & 1 && !(walk->pushed >> number & 1)) {
+            walk->slots[MIN(number, LR)] = (int32_t)slot;
+            walk->popped |= 1U << MIN(number, LR);
+        }
         slot += 4 * (mask >> number & 1);
     }
     walk->pushed &= ~mask;
@@ -64,6 +77,16 @@ static int64_t list_bytes(unsigned mask)
 static enum outcome jump(struct walk *walk, uint32_t from, uint32_t offset, unsigned bits)
 {
     walk->next = from + (uint32_t)((int32_t)(offset << (32 - bits)) >> (32 - bits));
+    return GOES_ON;
+}
+
+static enum outcome branch(struct walk *walk, uint32_t from, uint32_t offset, unsigned bits)
+{
+    struct reading *reading = walk->reading;
+    if (reading->count < MAX_OTHER_PATHS) {
+        reading->others[reading->count] = *walk;
+        jump(&reading->others[reading->count++], from, offset, bits);
+    }
     return GOES_ON;
 }
 
@@ -96,6 +119,8 @@ static enum outcome follow_arm(struct walk *walk, uint32_t code)
     if ((code & 0x0F000000) == 0x0B000000 || code >> 25 == 0x7D ||
         (code & 0x0FFFFFF0) == 0x012FFF30)
         return CALLS;
+    if (code >> 28 < 0xE && (code >> 24 & 15) == 0xA)
+        return branch(walk, walk->next + 4, code << 2, 26);
     if (code >> 28 != 0xE)
         return GOES_ON;
     if (follow_shared(walk, code, &outcome))
@@ -147,7 +172,11 @@ static enum outcome follow_narrow_thumb(struct walk *walk, unsigned code)
     if (code == 0x4770 || code == 0x46F7) /* BX LR, MOV PC, LR */
         return RETURNS;
     if ((code & 0xFF00) == 0x4700)
-        return code & 0x80 ? CALLS : IS_LOST;
+        return code & 0x80 ? CALLS : JUMPS;
+    if ((code & 0xF000) == 0xD000 && code < 0xDE00)
+        return branch(walk, walk->next + 2, code << 1, 9);
+    if ((code & 0xF500) == 0xB100) /* CBZ, CBNZ */
+        return branch(walk, walk->next + 2, (code >> 3 & 0x40) | (code >> 2 & 0x3E), 8);
     bool writes_sp_or_pc = (code & 0xFD85) == 0x4485;
     return writes_sp_or_pc || (code & 0xFF00) == 0xDE00 ? IS_LOST : GOES_ON;
 }
@@ -170,6 +199,11 @@ static enum outcome follow_wide_thumb(struct walk *walk, uint32_t code)
         return jump(walk, walk->next, high << 22 | (code >> 4 & 0x3FF000) | (code & 0x7FF) << 1,
                     25);
     }
+    if ((code & 0xF800D000) == 0xF0008000 && (code >> 23 & 7) != 7)
+        return branch(walk, walk->next,
+                      (code >> 6 & 0x100000) | (code << 8 & 0x80000) | (code << 5 & 0x40000) |
+                          (code >> 4 & 0x3F000) | (code & 0x7FF) << 1,
+                      21);
     if ((code & 0xFFFF0F00) == 0xF84D0D00) /* STR with a step down */
         return push(walk, 1U << first, code & 0xFF);
     if ((code & 0xFFFF0F00) == 0xF85D0B00) /* LDR with a step up */
@@ -219,18 +253,46 @@ bool arm_code_is_thumb(const struct binary *binary, uint64_t address)
     return address % 4 == 2 || unconditional <= WORDS / 2;
 }
 
-static enum outcome read_ahead(struct walk *walk, const struct binary *binary)
+static bool visit(struct reading *reading, uint32_t address)
 {
-    bool is_thumb = arm_code_is_thumb(binary, walk->next);
+    bool is_new = map_get(&reading->visited, address) == NO_INDEX;
+    return is_new && reading->visited.count < MAX_INSTRUCTIONS &&
+           map_put(&reading->visited, address, 0);
+}
+
+static enum outcome read_ahead(struct walk *walk, const struct binary *binary, bool is_thumb)
+{
     enum outcome outcome = GOES_ON;
-    for (unsigned i = 0; outcome == GOES_ON; i++) {
+    while (outcome == GOES_ON) {
         const uint8_t *bytes = binary_bytes(binary, walk->next, 4);
-        if (!bytes || i == MAX_INSTRUCTIONS || binary_is_stub(binary, walk->next))
+        if (!bytes || !visit(walk->reading, walk->next))
             return IS_LOST;
+        if (binary_is_stub(binary, walk->next))
+            return JUMPS;
         walk->next += is_thumb ? 0 : 4;
         outcome = is_thumb ? follow_thumb(walk, bytes) : follow_arm(walk, load_u32(bytes));
     }
     return outcome;
+}
+
+/* After a call, only a return address from the stack counts: anything else shows that the call does
+ * not return, and that the walk has run on into other code. */
+static bool take_rule(struct rule *rule, const struct walk *walk, enum outcome outcome)
+{
+    bool has_popped_return = walk->popped >> LR & 1;
+    if (outcome == IS_LOST || outcome == CALLS ||
+        (!has_popped_return && (walk->has_called || outcome == JUMPS)))
+        return false;
+    rule_clear(rule);
+    rule->kind = RULE_CHECKED;
+    rule->base = SP;
+    rule->return_register = LR;
+    rule->offset = outcome == SAVES_RETURN ? walk->highest : walk->moved;
+    for (unsigned number = 0; number < PC; number++) {
+        if (walk->popped >> number & 1)
+            rule_save(rule, number, walk->slots[number] - rule->offset);
+    }
+    return true;
 }
 
 /* The index, for a frame that has yet to grow by what the walk saw. */
@@ -248,23 +310,29 @@ static void adapt_index(struct rule *rule, const struct walk *walk)
 
 void rule_from_arm_code(struct rule *rule, const struct binary *binary, uint64_t address)
 {
-    struct saved_register popped[MAX_REGISTERS];
-    struct rule loads = {.saved = popped};
-    struct walk walk = {.loads = &loads, .next = (uint32_t)address};
-    enum outcome outcome = read_ahead(&walk, binary);
+    bool is_call = address % 2; /* the point of a call is its last byte */
     rule_from_arm_index(rule, binary, address);
-    bool leaves_by_jump = outcome == IS_LOST && loads.count;
-    if (rule->is_signal)
+    if (rule->is_signal || (rule->kind != RULE_NONE && is_call) || binary_is_stub(binary, address))
         return;
-    if (outcome != SAVES_RETURN && outcome != RETURNS && !leaves_by_jump) {
-        adapt_index(rule, &walk);
-        return;
+    struct reading reading = {0};
+    struct walk walk = {
+        .reading = &reading, .next = (uint32_t)address + is_call, .has_called = is_call};
+    bool is_thumb = arm_code_is_thumb(binary, address & ~UINT64_C(1));
+    for (;;) {
+        enum outcome outcome = read_ahead(&walk, binary, is_thumb);
+        if (take_rule(rule, &walk, outcome))
+            break;
+        if (rule->kind != RULE_NONE && (outcome == CALLS || !reading.count)) {
+            adapt_index(rule, &walk);
+            break;
+        }
+        rule->link_is_spent |= outcome == CALLS;
+        if (outcome == CALLS)
+            walk.has_called = true;
+        else if (reading.count)
+            walk = reading.others[--reading.count];
+        else
+            break;
     }
-    *rule = (struct rule){.kind = RULE_CHECKED,
-                          .base = SP,
-                          .return_register = LR,
-                          .offset = outcome == SAVES_RETURN ? walk.highest : walk.moved,
-                          .saved = rule->saved};
-    for (size_t i = 0; i < loads.count; i++)
-        rule_save(rule, popped[i].number, popped[i].offset - rule->offset);
+    map_free(&reading.visited);
 }

@@ -35,7 +35,9 @@ struct saved_register {
 /* The frame's address is the caller's stack pointer: `base` plus `offset`, or the expression. */
 struct rule {
     uint8_t kind, base, return_register;
-    bool is_signal; /* the "caller" was interrupted, and is not at a call */
+    bool is_signal;     /* the "caller" was interrupted, and is not at a call */
+    bool link_is_spent; /* with RULE_NONE: the function makes calls, so its link register is no
+                           guide */
     uint8_t count;
     int64_t offset;
     struct expression expression;
@@ -52,7 +54,7 @@ void rule_from_cfi(struct rule *rule, const struct architecture *architecture, D
                    uint64_t address);
 void rule_from_arm_index(struct rule *rule, const struct binary *binary, uint64_t address);
 
-/* For ARM code that was interrupted, where the index alone may be wrong or silent. */
+/* From the index, or from the code where the index is wrong or silent. */
 void rule_from_arm_code(struct rule *rule, const struct binary *binary, uint64_t address);
 bool arm_code_is_thumb(const struct binary *binary, uint64_t address);
 

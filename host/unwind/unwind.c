@@ -43,12 +43,7 @@ static void find_rule(struct rule *rule, const struct architecture *architecture
     rule_from_cfi(rule, architecture, module->eh_frame, point->address);
     if (rule->kind == RULE_NONE)
         rule_from_cfi(rule, architecture, module->debug_frame, point->address);
-    if (rule->kind != RULE_NONE || architecture != &architecture_arm)
-        return;
-    /* Instructions start at even addresses, and the point of a call is its last byte. */
-    if (point->address % 2)
-        rule_from_arm_index(rule, &module->binary, point->address);
-    else
+    if (rule->kind == RULE_NONE && architecture == &architecture_arm)
         rule_from_arm_code(rule, &module->binary, point->address);
 }
 
@@ -304,7 +299,7 @@ static bool is_outermost(const struct walk *walk)
            (!walk->interrupted && (strcmp(name, "clone") == 0 || strcmp(name, "clone3") == 0));
 }
 
-static enum step_result step_with_no_table(struct walk *walk)
+static enum step_result step_with_no_table(struct walk *walk, const struct rule *rule)
 {
     if (is_outermost(walk))
         return STEP_OUTERMOST;
@@ -312,7 +307,10 @@ static enum step_result step_with_no_table(struct walk *walk)
     const struct binary *binary = &point.module->binary;
     if (walk->architecture == &architecture_x86_64 && !x86_may_have_frame(binary, point.address))
         return step_by_top_of_stack(walk);
-    if (step_by_link_register(walk) == STEP_DONE)
+    /* ARM code may return without it, so there it can hold what any earlier callee left. */
+    bool trusts_link = walk->architecture != &architecture_arm ||
+                       (binary->image.elf ? !rule->link_is_spent : is_vdso(&point));
+    if (trusts_link && step_by_link_register(walk) == STEP_DONE)
         return STEP_DONE;
     if (walk->architecture == &architecture_arm && arm_code_is_thumb(binary, point.address))
         return STEP_FAILED;
@@ -328,7 +326,7 @@ static enum step_result step(struct walk *walk, uint32_t callee)
     const struct rule *rule = rule_at(walk->code, walk->architecture, walk->point);
     if (rule->kind == RULE_OUTERMOST)
         return STEP_OUTERMOST;
-    return rule->kind == RULE_NONE ? step_with_no_table(walk) : step_by_rule(walk, rule);
+    return rule->kind == RULE_NONE ? step_with_no_table(walk, rule) : step_by_rule(walk, rule);
 }
 
 enum stack_ending unwind(struct code *code, const struct thread_snapshot *thread,

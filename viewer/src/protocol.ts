@@ -28,6 +28,13 @@ export interface Filter extends Range {
   threads?: number[];
 }
 
+/** Each is an index. With none, the first event, on any CPU and in any binary. */
+export interface SampleFilter extends Filter {
+  event?: number;
+  cpu?: number;
+  binary?: number;
+}
+
 export interface Screen extends Range {
   /** In columns: CSS pixels, as a rule. */
   width: number;
@@ -50,6 +57,7 @@ export interface Thread {
   name: string;
   id: string;
   process: string | null;
+  pid: number;
   /** It holds one CPU's interrupts. */
   interrupts: boolean;
   idle: boolean;
@@ -78,6 +86,9 @@ export interface Summary {
   has_scheduler_events: boolean;
   has_memory_map: boolean;
   log_lines: number;
+  sampled_events: SampledEvent[];
+  binaries: string[];
+  samples_have_cpu: boolean;
   gaps: number;
   boots: { start_ns: number; end_ns: number }[];
   cpus: { runs: number; interrupts: number | null }[];
@@ -242,7 +253,7 @@ export interface Frame {
 }
 
 export interface Flame {
-  unit: "ns";
+  unit: "ns" | "count";
   total: number;
   /** A parent, then its children from the heaviest. */
   frames: Frame[];
@@ -253,6 +264,74 @@ export interface Histogram {
   spread: Spread | null;
   /** `span` is the longest in the bin. */
   bins: { from_ns: number; to_ns: number; count: number; span: number | null }[];
+}
+
+export interface SampledEvent {
+  name: string;
+  unit: "ns" | "count";
+  samples: number;
+}
+
+/** In the unit of the chosen event. */
+export interface Cost {
+  self: number;
+  total: number;
+  self_samples: number;
+  total_samples: number;
+}
+
+export interface FunctionCost extends Cost {
+  site: number;
+  name: string;
+  binary: string | null;
+}
+
+export interface SourceLine extends Pick<Cost, "self" | "total"> {
+  file: string;
+  line: number;
+  source: string | null;
+}
+
+export interface Profile {
+  recording: Record<string, string>;
+  events: (SampledEvent & { total: number })[];
+  event: number;
+  samples: number;
+  total: number;
+  stacks: Record<"as_recorded" | "whole" | "cut" | "broken", number>;
+  threads: {
+    name: string;
+    process: string;
+    pid: number;
+    total: number;
+    off_cpu_ns: number | null;
+  }[];
+  functions: FunctionCost[];
+  binaries: (Cost & {
+    index: number;
+    name: string;
+    symbols: "no_file" | "missing" | "wrong_build" | "exported" | "names" | "lines";
+  })[];
+  files: (Cost & { file: string })[];
+  lines: (Cost & SourceLine & { site: number; function: string })[];
+}
+
+/** Each array has a value for each column. */
+export interface Activity {
+  from_ns: number;
+  column_ns: number;
+  threads: { thread: number; weight: number[]; off_cpu_ns: number[] }[];
+}
+
+export interface FunctionDetails {
+  total: number;
+  function: FunctionCost & {
+    callers: FunctionCost[];
+    callees: FunctionCost[];
+    lines: SourceLine[];
+  };
+  /** The lines that have a cost, and those around them, as far as the source was found. */
+  source: SourceLine[];
 }
 
 interface Footprint {
@@ -369,6 +448,7 @@ export interface ReportSections {
       growth_bytes_per_second: number;
     }[];
   };
+  profile: { profile: Profile | null };
   memory_map: {
     static_ram_bytes: number | null;
     memory_map: {
@@ -395,8 +475,10 @@ export interface Queries {
     },
   ];
   totals: [Filter, Totals];
+  activity: [Screen & SampleFilter, Activity];
+  function: [SampleFilter & { site: number }, FunctionDetails];
   flame: [
-    Filter & {
+    SampleFilter & {
       width: number;
       metric?: Metric;
       direction?: "down" | "up";
@@ -421,7 +503,7 @@ export interface Queries {
   histogram: [Filter & { site: number; metric?: Metric; bins?: number }, Histogram];
   statistics: [Filter, { spans: (SpanFigures & { site: number })[] }];
   /** The answer has the members of each section named. */
-  report: [Filter & { sections?: (keyof ReportSections)[] }, Report];
+  report: [SampleFilter & { sections?: (keyof ReportSections)[] }, Report];
   /** The report's `models`, with the keys of docs/models.md. */
   models: [Filter, { models: unknown[] }];
 }
@@ -435,6 +517,7 @@ export type Report = ReportSections["health"] &
   ReportSections["marks"] &
   ReportSections["counters"] &
   ReportSections["memory_regions"] &
+  ReportSections["profile"] &
   ReportSections["memory_map"];
 
 export type QueryName = keyof Queries;

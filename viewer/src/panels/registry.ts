@@ -10,6 +10,11 @@ import { Ram } from "./memory/Ram";
 import { Model } from "./model/Model";
 import { Overview } from "./Overview";
 import { Plots } from "./Plots";
+import { Activity } from "./profile/Activity";
+import { Costs } from "./profile/Costs";
+import { FunctionView } from "./profile/FunctionView";
+import { Recording } from "./profile/Recording";
+import { SampleFlame } from "./profile/SampleFlame";
 import { Threads } from "./Threads";
 import { Timeline } from "./timeline/Timeline";
 
@@ -26,10 +31,16 @@ export interface Panel {
 
 const hasSpans = (trace: Summary) => trace.sites.some((site) => site.spans > 0);
 const hasStates = (trace: Summary) => trace.threads.some((thread) => thread.states > 0);
+const hasSamples = (trace: Summary) => trace.sampled_events.some((event) => event.samples > 0);
 const hasItems = (trace: Summary) =>
   hasSpans(trace) || hasStates(trace) || trace.sites.some((site) => site.marks > 0);
 
 const PANELS: Panel[] = [
+  { id: "samples", title: "Flame graph", component: SampleFlame, place: "main", suits: hasSamples },
+  { id: "costs", title: "Costs", component: Costs, place: "main", suits: hasSamples },
+  { id: "function", title: "Function", component: FunctionView, place: "side", suits: hasSamples },
+  { id: "recording", title: "Summary", component: Recording, place: "summary", suits: hasSamples },
+  { id: "activity", title: "Activity", component: Activity, place: "analysis", suits: hasSamples },
   {
     id: "timeline",
     title: "Timeline",
@@ -38,7 +49,13 @@ const PANELS: Panel[] = [
     suits: (trace) => hasItems(trace) || counters.value.length > 0,
   },
   { id: "details", title: "Details", component: Details, place: "side", suits: hasItems },
-  { id: "overview", title: "Overview", component: Overview, place: "summary", suits: () => true },
+  {
+    id: "overview",
+    title: "Overview",
+    component: Overview,
+    place: "summary",
+    suits: (trace) => !hasSamples(trace),
+  },
   {
     id: "model",
     title: "Model",

@@ -4,6 +4,8 @@ import { summary } from "../state/trace";
 
 const KINDS = ["layer", "inference", "scope", "function", "interrupt", "kernel"];
 
+const hasSamples = () => summary.value.sampled_events.length > 0;
+
 const cycle = (colors: string[], index: number) => colors[index % colors.length];
 
 export const fillColor = (index: number) => cycle(palette.value.fills, index);
@@ -14,7 +16,9 @@ const colorIndex = computed(() => {
   const byName = new Map<string, number>();
   const { sites } = summary.value;
   for (const kind of KINDS) {
-    for (const { op, name } of sites.filter((site) => site.kind === kind && site.spans)) {
+    for (const { op, name } of sites.filter(
+      (site) => site.kind === kind && (site.spans || hasSamples()),
+    )) {
       if (!byName.has(op ?? name)) byName.set(op ?? name, byName.size);
     }
   }

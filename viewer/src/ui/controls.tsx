@@ -57,7 +57,7 @@ export function Choice<T extends string>(props: {
 
 export function Select(props: {
   label: string;
-  state: Signal<number>;
+  state: { value: number };
   options: [number, string][];
 }) {
   return (

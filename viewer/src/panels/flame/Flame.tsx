@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import { summary } from "../../state/trace";
 import { urlChoice } from "../../state/url";
 import { threadFilter } from "../../state/view";
@@ -12,12 +13,19 @@ const mode = urlChoice("flame", ["heavy", "time", "sandwich"]);
 const direction = urlChoice("direction", ["down", "up"]);
 const roots = urlChoice("roots", ["threads", "merged"]);
 
+export const shape = computed(
+  () => ({ direction: direction.value, merge: roots.value === "merged" ? 1 : 0 }) as const,
+);
+
+export const ShapeChoices = () => (
+  <>
+    <Choice label="Direction" state={direction} options={{ down: "Top-down", up: "Bottom-up" }} />
+    <Choice label="Threads" state={roots} options={{ threads: "By thread", merged: "Merged" }} />
+  </>
+);
+
 export function Flame() {
-  const params = {
-    metric: metric.value,
-    direction: direction.value,
-    merge: roots.value === "merged" ? 1 : 0,
-  } as const;
+  const params = { metric: metric.value, ...shape.value };
   return (
     <>
       <Bar>
@@ -27,20 +35,7 @@ export function Flame() {
           options={{ time: "Time Order", heavy: "Left Heavy", sandwich: "Sandwich" }}
         />
         <Spacer />
-        {mode.value === "heavy" && (
-          <>
-            <Choice
-              label="Direction"
-              state={direction}
-              options={{ down: "Top-down", up: "Bottom-up" }}
-            />
-            <Choice
-              label="Threads"
-              state={roots}
-              options={{ threads: "By thread", merged: "Merged" }}
-            />
-          </>
-        )}
+        {mode.value === "heavy" && <ShapeChoices />}
         {mode.value !== "time" && <MetricChoice />}
       </Bar>
       {mode.value === "time" && (

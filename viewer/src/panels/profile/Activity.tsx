@@ -1,0 +1,175 @@
+import { batch } from "@preact/signals";
+import { useState } from "preact/hooks";
+import type { Activity as Answer } from "../../protocol";
+import { isThreadChosen } from "../../state/navigate";
+import { useQuery } from "../../state/query";
+import { palette } from "../../state/theme";
+import { summary } from "../../state/trace";
+import { indexCodec, urlSignal } from "../../state/url";
+import {
+  chooseAllThreads,
+  inWholeNs,
+  range,
+  timeAxis,
+  toggleThread,
+  visible,
+} from "../../state/view";
+import { Canvas, type Pen, useSize } from "../../ui/Canvas";
+import { translucent } from "../../ui/colors";
+import { Bar, Button, Select, Spacer, Swatch } from "../../ui/controls";
+import { duration, timeTicks } from "../../ui/format";
+import { scale } from "../../ui/interval";
+import { showTooltip } from "../../ui/Tooltip";
+import { amount, codeFilter, SampleChoices } from "./sampling";
+
+const ROW_PX = 26;
+const WAIT_PX = 5;
+const AXIS_PX = 20;
+const COLUMN_PX = 4;
+const NAMES_PX = 180;
+const PAGE_ROWS = 50;
+
+const process = urlSignal<number>("process", -1, indexCodec);
+
+function chooseProcess(pid: number): void {
+  batch(() => {
+    process.value = pid;
+    chooseAllThreads();
+    for (const [thread, row] of summary.value.threads.entries()) {
+      if (row.pid === pid) toggleThread(thread);
+    }
+  });
+}
+
+function ProcessChoice() {
+  const names = new Map(summary.value.threads.map((row) => [row.pid, `${row.process} ${row.pid}`]));
+  const state = {
+    get value() {
+      return process.value;
+    },
+    set value(pid) {
+      chooseProcess(pid);
+    },
+  };
+  return <Select label="Process" state={state} options={[[-1, "All processes"], ...names]} />;
+}
+
+function drawRows(pen: Pen, answer: Answer, x: (time: number) => number) {
+  const { running, blocked } = palette.value;
+  const most = Math.max(1, ...answer.threads.map(({ weight }) => Math.max(...weight)));
+  for (const [row, { thread, weight, off_cpu_ns }] of answer.threads.entries()) {
+    const floor = AXIS_PX + (row + 1) * ROW_PX - WAIT_PX - 2;
+    for (const [column, value] of weight.entries()) {
+      const [left, right] = [column, column + 1].map((at) =>
+        Math.round(x(answer.from_ns + at * answer.column_ns)),
+      );
+      const height = Math.ceil((value / most) * (ROW_PX - WAIT_PX - 4));
+      const strength = isThreadChosen(thread) ? 1 : 0.3;
+      pen.globalAlpha = strength;
+      pen.fillStyle = running;
+      pen.fillRect(left, floor - height, right - left, height);
+      pen.globalAlpha = (strength * off_cpu_ns[column]) / answer.column_ns;
+      pen.fillStyle = blocked;
+      pen.fillRect(left, floor + 1, right - left, WAIT_PX);
+    }
+  }
+  pen.globalAlpha = 1;
+}
+
+export function Activity() {
+  const [scroller, room] = useSize();
+  const [limit, setLimit] = useState(PAGE_ROWS);
+  const width = room - NAMES_PX;
+  const all = summary.value.threads;
+  const listed = [...all.keys()].filter(
+    (thread) => process.value < 0 || all[thread].pid === process.value,
+  );
+  const threads = listed.slice(0, limit);
+  const columns = Math.ceil(width / COLUMN_PX);
+  const asked = { ...inWholeNs(visible.value), ...codeFilter.value, threads, width: columns };
+  const answer = useQuery("activity", width > 0 ? asked : null);
+  const height = AXIS_PX + threads.length * ROW_PX;
+  const [window, selected, colors] = [visible.value, range.value, palette.value];
+  const x = scale(window, width);
+
+  function draw(pen: Pen) {
+    for (const tick of timeTicks(window, width)) {
+      pen.fillStyle = colors.grid;
+      pen.fillRect(Math.round(x(tick.at)), 0, 1, height);
+      pen.fillStyle = colors.muted;
+      if (x(tick.at) + 4 + pen.measureText(tick.label).width < width)
+        pen.fillText(tick.label, x(tick.at) + 4, 11);
+    }
+    if (answer) drawRows(pen, answer, x);
+    pen.fillStyle = translucent(colors.accent, 0.2);
+    if (selected) pen.fillRect(x(selected.from), 0, x(selected.to) - x(selected.from), height);
+  }
+
+  function tipAt(left: number, top: number) {
+    const row = answer?.threads[Math.floor((top - AXIS_PX) / ROW_PX)];
+    if (!answer || !row) return null;
+    const column = Math.min(Math.floor((left / width) * row.weight.length), row.weight.length - 1);
+    return [
+      `${all[row.thread].name}, in these ${duration(answer.column_ns)}`,
+      `sampled ${amount(row.weight[column])}`,
+      ...(summary.value.has_scheduler_events
+        ? [`off-CPU ${duration(row.off_cpu_ns[column])}`]
+        : []),
+    ];
+  }
+
+  return (
+    <>
+      <Bar>
+        <SampleChoices />
+        <ProcessChoice />
+        <Spacer />
+        <span class="muted">
+          <Swatch color={colors.running} />
+          samples{" "}
+          {summary.value.has_scheduler_events && (
+            <>
+              <Swatch color={colors.blocked} />
+              off-CPU
+            </>
+          )}{" "}
+          · drag to select a range
+        </span>
+      </Bar>
+      <div class="scroller" ref={scroller}>
+        <div class="activity">
+          <div style={{ width: NAMES_PX, paddingTop: AXIS_PX }}>
+            {threads.map((thread) => (
+              <Button
+                class="plain"
+                title="Count only the chosen threads"
+                aria-pressed={isThreadChosen(thread)}
+                onClick={() => toggleThread(thread)}
+              >
+                {all[thread].name} <span class="muted">{Number(all[thread].id)}</span>
+              </Button>
+            ))}
+          </div>
+          <Canvas
+            label="Samples by thread"
+            width={width}
+            height={height}
+            draw={draw}
+            gestures={{
+              axis: timeAxis,
+              dragMeasures: true,
+              scroll: (top) => scroller.current?.scrollBy({ top }),
+              click: () => timeAxis.measure?.(0, 0),
+              hover: (point, event) => showTooltip(event, tipAt(point.x, point.y)),
+            }}
+          />
+        </div>
+        {listed.length > limit && (
+          <Button class="link more" onClick={() => setLimit(limit + PAGE_ROWS)}>
+            {listed.length - limit} more threads
+          </Button>
+        )}
+      </div>
+    </>
+  );
+}

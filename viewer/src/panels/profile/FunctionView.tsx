@@ -1,0 +1,73 @@
+import type { FunctionCost, SourceLine } from "../../protocol";
+import { selectSite } from "../../state/navigate";
+import { useQuery } from "../../state/query";
+import { selectedSite } from "../../state/view";
+import { Facts, Section } from "../../ui/controls";
+import { percent } from "../../ui/format";
+import { Table } from "../../ui/Table";
+import { baseName } from "./Costs";
+import { amount, costColumn, sampleFilter, useProfile } from "./sampling";
+
+function Neighbours({ title, rows, all }: { title: string; rows: FunctionCost[]; all: number }) {
+  if (!rows.length) return null;
+  return (
+    <Section title={title}>
+      <Table
+        label={title}
+        rows={rows}
+        limit={8}
+        columns={[
+          { title: "Function", value: (row) => row.name, go: (row) => selectSite(row.site) },
+          costColumn("total", all),
+        ]}
+      />
+    </Section>
+  );
+}
+
+function Source({ lines, all }: { lines: SourceLine[]; all: number }) {
+  const files = [...new Set(lines.map(({ file }) => file))];
+  return files.map((file) => (
+    <Section title={baseName(file)}>
+      <div class="source" title={file}>
+        <Table
+          label="Source"
+          rows={lines.filter((line) => line.file === file)}
+          columns={[
+            costColumn("self", all),
+            costColumn("total", all),
+            { title: "Line", value: (row) => row.line, format: String },
+            { title: "Source", value: (row) => row.source ?? "(not found: see --sourcePaths)" },
+          ]}
+        />
+      </div>
+    </Section>
+  ));
+}
+
+/** The selected function, or else the one with the most samples. */
+export function FunctionView() {
+  const hottest = useProfile()?.functions[0]?.site;
+  const site = selectedSite.value ?? hottest;
+  const answer = useQuery("function", site === undefined ? null : { ...sampleFilter.value, site });
+  if (!answer) return null;
+  const { function: shown, total: all, source } = answer;
+  const share = (weight: number) => `${amount(weight)} (${percent(weight / (all || 1))})`;
+  return (
+    <div class="scroller details">
+      <header>
+        <h1>{shown.name}</h1>
+      </header>
+      <Facts
+        facts={[
+          ["Binary", shown.binary],
+          ["Total", share(shown.total)],
+          ["Self", share(shown.self)],
+        ]}
+      />
+      <Neighbours title="Callers" rows={shown.callers} all={all} />
+      <Neighbours title="Callees" rows={shown.callees} all={all} />
+      <Source lines={source.length ? source : shown.lines} all={all} />
+    </div>
+  );
+}
