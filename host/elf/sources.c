@@ -37,7 +37,9 @@ static bool is_absolute(const char *path)
 
 const char *source_path(const char *folder, const char *file, struct out *scratch)
 {
-    if (is_absolute(file))
+    /* libdw has already put a relative folder in front of the files that lie in it. */
+    if (is_absolute(file) ||
+        (folder && strncmp(file, folder, strlen(folder)) == 0 && file[strlen(folder)] == '/'))
         folder = NULL;
     scratch->buffer.count = 0;
     append_path(scratch, folder ? folder : "");

@@ -2,8 +2,6 @@
 
 #include "base/shell.h"
 
-/* A trial shows whether perf and the kernel can put build IDs into the stream, which lets the
- * reader refuse a wrong binary. A workload's own output goes to standard error. */
 static const char checks[] =
     "stop() { echo \"anemo:failed $1\"; exit 1; }\n"
     "echo; echo anemo:started\n"
@@ -14,16 +12,20 @@ static const char checks[] =
     "while read key real user rest; do [ \"$key\" = Uid: ] && echo \"anemo:user $user\"; "
     "done </proc/self/status\n";
 
+/* Trials show whether the kernel can put build IDs into the stream, which lets the reader refuse a
+ * wrong binary, and whether this user may have a larger buffer. */
 static const char trial[] =
     "try() { said=$(perf record -N -o - \"$@\" -- sh -c : 2>&1 >/dev/null </dev/null); }\n"
-    "if try --buildid-mmap \"$@\"; then set -- --buildid-mmap \"$@\"\n"
-    "elif ! try \"$@\"; then echo \"$said\" >&2; stop trial; fi\n"
+    "for extra in '--buildid-mmap -m 4M' --buildid-mmap '-m 4M' '' none; do\n"
+    "  [ \"$extra\" = none ] && { echo \"$said\" >&2; stop trial; }\n"
+    "  try $extra \"$@\" && break\n"
+    "done\n"
     "[ -e /proc/kallsyms ] || echo anemo:no_symbols\n"
     "printf '" SCRIPT_SYMBOLS_LINE "'; cat /proc/kallsyms 2>/dev/null; printf '" SCRIPT_DATA_LINE
     "'\n"
     "exec 3<&0\n"
     "( (read line <&3; kill -INT $$) >/dev/null 2>&1 & )\n"
-    "exec </dev/null 3<&- perf record -N -o - \"$@\"";
+    "exec </dev/null 3<&- perf record -N -o - $extra \"$@\"";
 
 static void write_target_check(const struct record_request *request, struct out *script)
 {

@@ -326,7 +326,7 @@ void rule_from_arm_code(struct rule *rule, const struct binary *binary, uint64_t
             adapt_index(rule, &walk);
             break;
         }
-        rule->link_is_spent |= outcome == CALLS;
+        rule->link_is_spent |= outcome != JUMPS;
         if (outcome == CALLS)
             walk.has_called = true;
         else if (reading.count)

@@ -36,8 +36,7 @@ struct saved_register {
 struct rule {
     uint8_t kind, base, return_register;
     bool is_signal;     /* the "caller" was interrupted, and is not at a call */
-    bool link_is_spent; /* with RULE_NONE: the function makes calls, so its link register is no
-                           guide */
+    bool link_is_spent; /* with RULE_NONE: the code is not that of a leaf with no frame */
     uint8_t count;
     int64_t offset;
     struct expression expression;

@@ -346,7 +346,7 @@ enum stack_ending unwind(struct code *code, const struct thread_snapshot *thread
     while (frames->count < UNWIND_MAX_FRAMES) {
         walk.reader = (struct stack_reader){&thread->stack, walk.architecture->word_bytes, false};
         enum step_result result = step(&walk, frames->points[MAX(frames->count, 2) - 2]);
-        if (result == STEP_OUTERMOST)
+        if (result == STEP_OUTERMOST || (result == STEP_FAILED && is_outermost(&walk)))
             return STACK_WHOLE;
         if (result == STEP_FAILED)
             return walk.reader.overran ? STACK_CUT : STACK_BROKEN;

@@ -1,0 +1,56 @@
+#!/usr/bin/env python3
+"""Converts real DWARF recordings to folded stacks, against `perf script` in the same run."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from bench_zephelin import ANEMO, BUILD, ROOT, best, generate, run
+
+FOLDER = BUILD / "bench"
+SAMPLES = 100_000
+FREQUENCY = 10_000
+
+
+def record(name: str, frequency: int, *command: str | Path) -> Path | None:
+    """Recordings are large and slow to make, so each is kept until its program changes."""
+    path = FOLDER / name
+    if path.exists() and path.stat().st_mtime > Path(command[0]).stat().st_mtime:
+        return path
+    path.unlink(missing_ok=True)
+    options = f"-qN -e cpu-clock -F {frequency} -m 8M --call-graph dwarf -o".split()
+    made = subprocess.run(["perf", "record", *options, path, *command], stdout=subprocess.DEVNULL)
+    return None if made.returncode else path
+
+
+def compare(name: str, path: Path | None, *script_options: str) -> None:
+    if path is None:
+        print(f"{name}: skipped, as perf cannot record here", file=sys.stderr)
+        return
+    ours = best(ANEMO, "convert", path, "--format", "folded", "-o", "-")
+    theirs = run("perf", "script", *script_options, "-i", path)
+    report = subprocess.run([ANEMO, "report", "--json", path], capture_output=True, check=True)
+    print(f"{name}_samples {json.loads(report.stdout)['profile']['samples']}")
+    print(f"{name}_seconds {ours.seconds:.3f}")
+    print(f"{name}_script_seconds {theirs.seconds:.3f}")
+    print(f"{name}_time_ratio {ours.seconds / theirs.seconds:.4f}")
+    print(f"{name}_peak_mb {ours[1] / 1e6:.1f}")
+
+
+def main() -> None:
+    FOLDER.mkdir(exist_ok=True)
+    workload = FOLDER / "workload"
+    if not workload.exists():
+        sources = [ROOT / "tests/linux" / name for name in ("workload.c", "tree.c")]
+        subprocess.run(["gcc", "-O1", "-g", "-o", workload, *sources], check=True)
+    seconds_of_each_thread = str(1.05 * SAMPLES / FREQUENCY / 2)
+    compare("perf_dwarf", record("dwarf.data", FREQUENCY, workload, seconds_of_each_thread), "--no-inline")
+    # The large program is anemo itself, optimised and with debug information.
+    large = shutil.copy2(ANEMO, FOLDER / "large")
+    compare("perf_inline", record("inline.data", FREQUENCY, large, "convert", generate(1_000_000), "--format=tef", "-o-"))
+
+
+if __name__ == "__main__":
+    main()
