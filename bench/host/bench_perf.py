@@ -46,10 +46,19 @@ def main() -> None:
         sources = [ROOT / "tests/linux" / name for name in ("workload.c", "tree.c")]
         subprocess.run(["gcc", "-O1", "-g", "-o", workload, *sources], check=True)
     seconds_of_each_thread = str(1.05 * SAMPLES / FREQUENCY / 2)
-    compare("perf_dwarf", record("dwarf.data", FREQUENCY, workload, seconds_of_each_thread), "--no-inline")
+    compare(
+        "perf_dwarf",
+        record("dwarf.data", FREQUENCY, workload, seconds_of_each_thread),
+        "--no-inline",
+    )
     # The large program is anemo itself, optimised and with debug information.
     large = shutil.copy2(ANEMO, FOLDER / "large")
-    compare("perf_inline", record("inline.data", FREQUENCY, large, "convert", generate(1_000_000), "--format=tef", "-o-"))
+    compare(
+        "perf_inline",
+        record(
+            "inline.data", FREQUENCY, large, "convert", generate(1_000_000), "--format=tef", "-o-"
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ def build_workload(path, *flags):
 def perf_refusal():
     if not shutil.which("perf"):
         return "perf is not installed"
-    command = "perf record -N -e cpu-clock --call-graph dwarf -o - -- true".split()
+    command = ["perf", "record", "-N", "-e", "cpu-clock", "--call-graph", "dwarf", "-o", "-", "--", "true"]
     trial = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     return trial.returncode and f"perf cannot record here: {trial.stderr[:200]}"
 
@@ -109,7 +109,9 @@ def record(kind, body=b"", misc=0):
 
 def attribute(fields, registers=0, size=128):
     """A cpu-clock whose other records have no time."""
-    known = struct.pack("<IIQQQ48xQ", 1, size, 0, 1000, IP | TID | TIME | PERIOD | fields, registers)
+    known = struct.pack(
+        "<IIQQQ48xQ", 1, size, 0, 1000, IP | TID | TIME | PERIOD | fields, registers
+    )
     return record(64, known.ljust(size, b"\0")[:size])
 
 

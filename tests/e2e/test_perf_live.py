@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import struct
 import subprocess
 from collections import Counter
 
@@ -36,6 +37,22 @@ def our_stacks(path):
         yield tables["thread"][sample["track"]]["id"], addresses
 
 
+def in_file_mode(path):
+    """perf 6.1 unwinds nothing in pipe mode, so it gets the same records under a file's header."""
+    stream, at, kept = path.read_bytes(), 16, []
+    while at < len(stream):
+        kind, _, size = struct.unpack_from("<IHH", stream, at)
+        if kind == 64:
+            attribute = stream[at + 8 :][: stream[at + 12]] + bytes(16)
+        elif kind < 64 or kind == 68:
+            kept.append(stream[at : at + size])
+        at += size
+    data, size = b"".join(kept), len(attribute)
+    header = struct.pack("<8s6Q48x", b"PERFILE2", 104, size, 104, size, 104 + size, len(data))
+    path.with_name("file.data").write_bytes(header + attribute + data)
+    return path.with_name("file.data")
+
+
 def perf_stacks(path):
     command = ["perf", "script", "--no-inline", "-F", "tid,ip,dso", "-i", path]
     for block in subprocess.check_output(command, text=True).strip().split("\n\n"):
@@ -60,7 +77,8 @@ def perf_stacks(path):
 )
 def test_stacks_match_perf_script(workload, tmp_path, options, pipe):
     path = perf_record(tmp_path / "perf.data", options, workload, "0.3", pipe=pipe)
-    pairs = list(zip(our_stacks(path), perf_stacks(path), strict=True))
+    theirs = perf_stacks(in_file_mode(path) if pipe else path)
+    pairs = list(zip(our_stacks(path), theirs, strict=True))
     unwound = [(ours, theirs) for ours, theirs in pairs if len(theirs[1]) > 1]
     different = [
         (ours, theirs)
@@ -102,7 +120,9 @@ def test_events_and_filters_count_as_perf_does(recording):
     lines = [line.split() for line in subprocess.check_output(command, text=True).splitlines()]
     events = Counter(event.rstrip(":") for _, _, event in lines)
     profile = report(recording)["profile"]
-    assert {row["name"]: row["samples"] for row in profile["events"][:-1] if row["samples"]} == events
+    assert {
+        row["name"]: row["samples"] for row in profile["events"][:-1] if row["samples"]
+    } == events
     clock = [(tid, int(cpu[1:-1])) for tid, cpu, event in lines if event.startswith("cpu-clock")]
     tid, cpu = clock[-1]
     assert folded(recording, "--thread", tid, "--cpu", cpu).total() == clock.count((tid, cpu))
@@ -118,23 +138,31 @@ def test_callers_lines_and_trees(recording):
     result = report(recording, "--function", "spin", "--top-down", "--bottom-up")
     for caller in result["function"]["callers"]:
         assert caller["total_samples"] == holding(stacks, caller["name"], "spin")
-    assert named(result["profile"]["functions"], "recurse")["total_samples"] == holding(stacks, "recurse")
+    assert named(result["profile"]["functions"], "recurse")["total_samples"] == holding(
+        stacks, "recurse"
+    )
     assert result["function"]["callees"][0]["name"] == result["bottom_up"][0]["name"] == "step"
     assert sum(row["self"] for row in result["top_down"]) == result["profile"]["total"]
     assert "2654435761U" in result["profile"]["lines"][0]["source"]
-    assert re.search(r"tree\.c:\d+ +spin +x = step\(x\);", anemo("report", recording, "--function=spin").stdout)
+    assert re.search(
+        r"tree\.c:\d+ +spin +x = step\(x\);", anemo("report", recording, "--function=spin").stdout
+    )
 
 
 def test_tef_carries_the_whole_profile(recording, tmp_path):
     anemo("convert", recording, "-o", tmp_path / "perf.tef")
     for event in "cpu-clock", "off-cpu":
         views = ["--event", event, "--top-down"]
-        assert report(tmp_path / "perf.tef", *views) | {"format": "perf.data"} == report(recording, *views)
+        assert report(tmp_path / "perf.tef", *views) | {"format": "perf.data"} == report(
+            recording, *views
+        )
 
 
 @pytest.mark.parametrize("kind", ["build-id", "debuglink"])
 def test_separate_debug_files(tmp_path, kind):
-    program = build_workload(tmp_path / "app", "-Wl,--build-id=" + ("0x12345678" if kind == "build-id" else "none"))
+    program = build_workload(
+        tmp_path / "app", "-Wl,--build-id=" + ("0x12345678" if kind == "build-id" else "none")
+    )
     debug = tmp_path / "debug" / (".build-id/12/345678.debug" if kind == "build-id" else "app.dbg")
     debug.parent.mkdir(parents=True)
     subprocess.run(["objcopy", "--only-keep-debug", program, debug], check=True)

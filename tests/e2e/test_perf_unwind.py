@@ -5,8 +5,8 @@ import struct
 import subprocess
 import tarfile
 
-import perf_support as perf
 import pytest
+import perf_support as perf
 from perf_support import SOURCES, contradictions, folded, holding
 from support import anemo, named, report
 
@@ -101,7 +101,9 @@ BUILDS = {
 def test_code_that_samples_itself(tmp_path, build):
     (target, qemu, *layout), flags, least_whole = BUILDS[build]
     program = tmp_path / "sampler"
-    (tmp_path / "stubs.c").write_text("void __aeabi_unwind_cpp_pr0() {} void __aeabi_unwind_cpp_pr1() {}")
+    (tmp_path / "stubs.c").write_text(
+        "void __aeabi_unwind_cpp_pr0() {} void __aeabi_unwind_cpp_pr1() {}"
+    )
     options = f"--target={target} -O1 -fomit-frame-pointer -ffreestanding -nostdlib -static {flags}"
     sources = [SOURCES / "self_sampler.c", SOURCES / "tree.c", tmp_path / "stubs.c"]
     subprocess.run(["clang", *options.split(), "-fuse-ld=lld", "-o", program, *sources], check=True)

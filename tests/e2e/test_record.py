@@ -118,7 +118,9 @@ def test_it_explains_what_is_missing(tmp_path):
     def refusal(*arguments, **options):
         return anemo("record", *arguments, cwd=tmp_path, status=2, **options).stderr
 
-    assert "BR2_PACKAGE_LINUX_TOOLS_PERF" in refusal("--system", env={"PATH": str(toolbox(tmp_path / "tools"))})
+    assert "BR2_PACKAGE_LINUX_TOOLS_PERF" in refusal(
+        "--system", env={"PATH": str(toolbox(tmp_path / "tools"))}
+    )
     assert "one of --pid" in refusal()
     assert "not a number" in refusal("--pid", "1; true")
     need_perf()

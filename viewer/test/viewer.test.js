@@ -3,3 +3,4 @@ import "./figures.js";
 import "./timeline.js";
 import "./shell.js";
 import "./live.js";
+import "./profile.js";
