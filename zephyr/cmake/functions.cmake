@@ -12,6 +12,8 @@ function(anemo_instrument root generated)
     list(APPEND skipped_files ${ZEPHYR_BASE}/${folder}/)
   endforeach()
   list(APPEND skipped_files include/generated/ include/c++/ ${root}/device/)
+  # TFLite Micro would link the application's copies of these accessors, and flood the trace.
+  list(APPEND skipped_files /flatbuffers/)
   list(JOIN skipped_files "," skipped_files)
   set(flags -finstrument-functions -finstrument-functions-exclude-file-list=${skipped_files})
   anemo_split(skipped "${CONFIG_ANEMO_FUNCTIONS_EXCLUDE}")

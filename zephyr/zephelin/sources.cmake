@@ -17,6 +17,11 @@ if(CONFIG_INSTRUMENTATION)
   foreach(suffix "" _exclude_function_list _exclude_file_list)
     set_property(TARGET compiler PROPERTY func_instrumentation${suffix} "")
   endforeach()
+  foreach(library subsys__retention drivers__retained_mem)
+    if(TARGET ${library}) # it may have no device
+      target_compile_options(${library} PRIVATE -Wno-unused-function)
+    endif()
+  endforeach()
 endif()
 
 # Kconfig cannot derive the transport from Zephyr's choice of backend, which depends on the drivers
