@@ -4,8 +4,8 @@ import { httpBackend } from "./backend/http";
 import { App } from "./shell/App";
 import { acceptKeys } from "./shell/keyboard";
 import { acceptDrops } from "./shell/OpenDialog";
-import { pendingQueries } from "./state/query";
-import { connect, status } from "./state/trace";
+
+import { connect, pendingQueries, status } from "./state/trace";
 
 status.subscribe((now) => {
   document.title = now ? `${now.name} – Anemo` : "Anemo";

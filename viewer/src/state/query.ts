@@ -1,13 +1,10 @@
-import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { encodeQuery } from "../backend/backend";
 import type { Answer, Params, QueryName } from "../protocol";
-import { backend, generation, revision, showProblem, slowRevision } from "./trace";
+import { backend, generation, pendingQueries, revision, showProblem, slowRevision } from "./trace";
 
 /** Their cost does not grow with the trace, so they can follow each update of a live one. */
 const CHEAP: QueryName[] = ["timeline", "minimap", "series", "memory", "log", "totals", "flame"];
-
-export const pendingQueries = signal(0);
 
 export async function ask<Name extends QueryName>(
   name: Name,

@@ -30,6 +30,7 @@ export const summary = signal(NO_TRACE);
 export const generation = signal(-1);
 export const connected = signal(true);
 export const paused = signal(false);
+export const pendingQueries = signal(0);
 export const problem = signal<string | null>(null);
 
 /** These rise as a live trace grows: the first at each update, the second every few seconds. */
@@ -67,15 +68,16 @@ function adopt(wanted: Status, fresh: Summary): void {
 async function catchUp(): Promise<void> {
   const wanted = status.peek();
   if (isLoading || !wanted || wanted === loaded) return;
-  if (paused.peek() && wanted.generation === generation.peek()) return;
+  const isHeld = () => paused.peek() && wanted.generation === generation.peek();
+  if (isHeld()) return;
   isLoading = true;
-  try {
-    const fresh = await backend.query("summary", {});
-    batch(() => adopt(wanted, fresh));
-  } catch (error) {
-    showProblem(error);
+  pendingQueries.value = pendingQueries.peek() + 1;
+  const fresh = await backend.query("summary", {}).catch(showProblem);
+  if (!isHeld()) {
+    if (fresh) batch(() => adopt(wanted, fresh));
+    loaded = wanted;
   }
-  loaded = wanted;
+  pendingQueries.value--;
   isLoading = false;
   await catchUp();
 }
