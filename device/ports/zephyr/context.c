@@ -11,6 +11,7 @@ enum {
 };
 
 struct anemo_cpu anemo_cpus[ANEMO_CPUS];
+uint16_t anemo_visit_cost;
 
 #if ANEMO_CPUS > 1
 atomic_t anemo_port_locked;
@@ -97,7 +98,8 @@ ANEMO_LOCAL __attribute__((noinline)) void enter_recorder(enum anemo_place place
 {
     const struct anemo_costs *cost = &anemo_recorder.costs[outside];
     anemo_lock_key key = anemo_port_lock();
-    anemo_charge_locked(place, cost->before + cost->after);
+    anemo_charge_locked(place, cost->before + cost->after +
+                                   (place == ANEMO_PLACE_THREAD ? anemo_visit_cost : 0));
     anemo_port_unlock(key);
     anemo_recorder_enter(place);
 }

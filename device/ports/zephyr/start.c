@@ -46,6 +46,25 @@ ANEMO_LOCAL void raise_switch(void)
     __ISB();
 }
 
+ANEMO_LOCAL void call_hook(void)
+{
+    unsigned int key = arch_irq_lock();
+    anemo_cpus[0].thread = NULL;
+    anemo_hook_switch_();
+    arch_irq_unlock(key);
+}
+
+ANEMO_LOCAL void call_hook_there_and_back(void)
+{
+    unsigned int key = arch_irq_lock();
+    struct k_thread *current = _kernel.cpus[0].current;
+    _kernel.cpus[0].current = &anemo_thread;
+    anemo_hook_switch_();
+    _kernel.cpus[0].current = current;
+    anemo_hook_switch_();
+    arch_irq_unlock(key);
+}
+
 ANEMO_LOCAL void measure_switch(void)
 {
     struct anemo_costs *costs = anemo_recorder.costs;
@@ -55,6 +74,13 @@ ANEMO_LOCAL void measure_switch(void)
     unsigned int key = arch_irq_lock();
     outside -= anemo_cost_of(raise_switch);
     arch_irq_unlock(key);
+
+    /* `outside` already has the part of the hook that every switch goes through. */
+    int32_t shared =
+        anemo_cost_of(call_hook) - costs[ANEMO_COST_SWITCH].before - costs[ANEMO_COST_SWITCH].after;
+    int32_t visit = anemo_cost_of(call_hook_there_and_back) - shared;
+    anemo_visit_cost = (uint16_t)CLAMP(visit, 0, UINT16_MAX);
+
     uint16_t half = (uint16_t)CLAMP(outside / 2, 0, UINT16_MAX);
     costs[ANEMO_COST_OUTSIDE_SWITCH] = (struct anemo_costs){half, half};
 }

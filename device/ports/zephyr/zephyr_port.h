@@ -35,6 +35,9 @@ ANEMO_UNTRACED bool anemo_transport_owns(const struct k_thread *thread);
 #define anemo_transport_owns(thread) false
 #endif
 
+/* Sixteenths of a tick that the hooks take, beyond a switch, around a run of Anemo's thread. */
+extern uint16_t anemo_visit_cost;
+
 /* Adds sixteenths of a tick to the recorder's time in the running context. */
 ANEMO_UNTRACED void anemo_charge_locked(enum anemo_place place, uint32_t cost);
 
