@@ -68,17 +68,40 @@ void anemo_note_wake_up(void)
 
 #endif
 
+/* Returns for how long the link has taken nothing of what waits. */
+ANEMO_LOCAL uint32_t drain(void)
+{
+    static uint32_t moved_at_ms;
+    const struct anemo_packet *sending = anemo_recorder.sending;
+    uint32_t unsent = anemo_recorder.unsent;
+    uint32_t sequence = sending ? sending->header.sequence : 0;
+    anemo_service(false);
+    uint32_t now_ms = k_uptime_get_32();
+    if (!sending || sending != anemo_recorder.sending || sending->header.sequence != sequence ||
+        unsent != anemo_recorder.unsent)
+        moved_at_ms = now_ms;
+    return now_ms - moved_at_ms;
+}
+
+/* While no host takes anything, the ring is kept for the application's events: this thread wakes
+ * less often, repeats no names, and samples only into the first half. */
+enum {
+    STALLED_MS = 250
+};
+
 ANEMO_LOCAL void run(void *first, void *second, void *third)
 {
     ARG_UNUSED(first);
     ARG_UNUSED(second);
     ARG_UNUSED(third);
     for (;;) {
-        uint32_t sleep_ms = CONFIG_ANEMO_THREAD_PERIOD_MS;
         if (anemo_transport.poll)
             anemo_transport.poll();
-        anemo_service(false);
-        if (ANEMO_HAS_SAMPLERS) {
+        bool stalled = drain() > STALLED_MS;
+        uint32_t sleep_ms = MAX(CONFIG_ANEMO_THREAD_PERIOD_MS, stalled ? STALLED_MS : 0);
+        if (stalled)
+            anemo_recorder.described_at = anemo_time_from_byte(1);
+        if (ANEMO_HAS_SAMPLERS && (!stalled || anemo_this_ring()->free_count > ANEMO_PACKETS / 2)) {
             uint32_t until_sample = anemo_sample();
             sleep_ms = MIN(sleep_ms, until_sample);
         }
