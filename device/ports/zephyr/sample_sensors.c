@@ -5,19 +5,28 @@
 
 struct channel {
     const struct device *sensor;
-    enum sensor_channel channel;
+    enum sensor_channel channel, fetched;
     uint8_t die;            /* its number, for a die temperature */
     struct anemo_name name; /* for any other */
 };
 
+/* Several drivers assert that all channels are fetched at once, but the BMI160's then leaves out
+ * its temperature. */
+#define FETCHED(node, channel)                                                   \
+    (DT_NODE_HAS_COMPAT(node, bosch_bmi160) && (channel) == SENSOR_CHAN_DIE_TEMP \
+         ? (channel)                                                             \
+         : SENSOR_CHAN_ALL)
+
+#define SOURCE(node, channel) DEVICE_DT_GET(node), channel, FETCHED(node, channel)
+
 #define DIE_TEMPERATURE(index, ...)                                 \
     IF_ENABLED(DT_NODE_HAS_STATUS(DT_ALIAS(die_temp##index), okay), \
-               ({DEVICE_DT_GET(DT_ALIAS(die_temp##index)), SENSOR_CHAN_DIE_TEMP, index}, ))
+               ({SOURCE(DT_ALIAS(die_temp##index), SENSOR_CHAN_DIE_TEMP), index}, ))
 
-#define LISTED_CHANNEL(node)                                          \
-    {DEVICE_DT_GET(DT_PHANDLE(node, sensor)),                         \
-     UTIL_CAT(SENSOR_CHAN_, DT_STRING_UPPER_TOKEN(node, channel)), 0, \
-     ANEMO_NAME_INIT_(DT_PROP_OR(node, label, DT_NODE_FULL_NAME(node)), ANEMO_NAME_COUNTER)},
+#define LISTED_CHANNEL(node)                                               \
+    {SOURCE(DT_PHANDLE(node, sensor),                                      \
+            UTIL_CAT(SENSOR_CHAN_, DT_STRING_UPPER_TOKEN(node, channel))), \
+     0, ANEMO_NAME_INIT_(DT_PROP_OR(node, label, DT_NODE_FULL_NAME(node)), ANEMO_NAME_COUNTER)},
 
 static struct channel channels[] = {LISTIFY(4, DIE_TEMPERATURE, ())
                                         DT_FOREACH_STATUS_OKAY(anemo_sensor, LISTED_CHANNEL){NULL}};
@@ -30,7 +39,7 @@ bool anemo_sample_sensors(size_t item)
         return false;
     if (!device_is_ready(channel->sensor))
         return true; /* the first round comes before most drivers start */
-    if (sensor_sample_fetch(channel->sensor) != 0 ||
+    if (sensor_sample_fetch_chan(channel->sensor, channel->fetched) != 0 ||
         sensor_channel_get(channel->sensor, channel->channel, values) != 0)
         anemo_event_("anemo: a sensor could not be read", (uint32_t)item, 0);
     else if (channel->name.text)
