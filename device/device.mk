@@ -94,3 +94,4 @@ tidy-device:
 	$(TIDY) device/ports/posix/*.c examples/posix/*.c tests/firmware/posix/*.c -- $(TIDY_FLAGS) \
 	  -Idevice/ports/posix
 	$(TIDY) tests/firmware/posix/*.cpp -- -Idevice/include
+	$(TIDY) device/runtimes/*.c device/runtimes/tvm/inference.c -- $(TIDY_M3) -DANEMO_RUNTIME_WRAP

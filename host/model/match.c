@@ -93,6 +93,8 @@ static void improve_name(struct trace *trace, struct trace_model *row)
     const char *name = trace_text(trace, row->name);
     const char *source = model_text(row->description, row->description->source);
     const char *file = strrchr(source, '/') ? strrchr(source, '/') + 1 : source;
+    for (const char *scope; (scope = strstr(file, "::"));)
+        file = scope + 2;
     if (strncasecmp(name, placeholder, size) != 0 || strncmp(file, "0x", 2) == 0)
         return;
     struct out better = {0};
