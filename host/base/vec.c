@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+void (*vec_on_growth)(void *items, size_t bytes);
+
 bool vec_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size)
 {
     if (wanted > SIZE_MAX / 2 / item_size)
@@ -12,6 +14,8 @@ bool vec_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_
     items = realloc(items, grown * item_size);
     if (!items)
         return false;
+    if (vec_on_growth)
+        vec_on_growth(items, grown * item_size);
     memcpy(items_pointer, &items, sizeof items);
     *capacity = grown;
     return true;

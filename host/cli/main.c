@@ -1,4 +1,5 @@
 #include "cli/message.h"
+#include "os/memory.h"
 #include "os/output.h"
 #include "os/terminal.h"
 
@@ -61,6 +62,7 @@ static enum exit_status run(const struct command *command, int count, char **wor
 int main(int count, char **words)
 {
     terminal_setup();
+    vec_on_growth = os_prefer_huge_pages;
     if (count < 2) {
         print(write_overview, NULL);
         return EXIT_TROUBLE;
