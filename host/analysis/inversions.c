@@ -22,9 +22,12 @@ static bool is_less_urgent(const struct trace_thread *thread, int64_t time, int3
     return !thread->is_idle && thread->priorities.count && priority_at(thread, time) > priority;
 }
 
+/* Intruders on several CPUs delay the holder side by side, so the CPU with the most counts. */
 static void find_intruders(struct episode *episode, const struct trace *trace, struct window kept)
 {
+    int64_t most = 0;
     VEC_EACH (cpu, &trace->cpus) {
+        int64_t on_cpu = 0;
         for (size_t i = ROWS_UNTIL(&cpu->runs, end, kept.from);
              i < cpu->runs.count && cpu->runs.items[i].start < kept.to; i++) {
             const struct trace_run *run = &cpu->runs.items[i];
@@ -32,13 +35,15 @@ static void find_intruders(struct episode *episode, const struct trace *trace, s
                                 episode->priority))
                 continue;
             int64_t length = window_overlap(kept, run->start, run->end);
-            add_time(&episode->intruded, length);
+            on_cpu += length;
             if (length > episode->longest_intrusion) {
                 episode->longest_intrusion = length;
                 episode->key.intruder = run->thread;
             }
         }
+        most = MAX(most, on_cpu);
     }
+    add_time(&episode->intruded, most);
 }
 
 /* What runs while the holder sleeps delays nobody, so only its time in the ready state counts. */

@@ -84,6 +84,12 @@ def test_the_staged_faults_show(stream):
     assert any("demo_leaker" in warning for warning in figures["warnings"])
 
 
+def test_intruders_on_two_cpus_delay_no_longer_than_the_wait():
+    inversions = report(STREAMS / "demo-smp.ctf")["priority_inversions"]
+    assert any(row["delayed_ns"] for row in inversions)
+    assert all(row["delayed_ns"] <= row["blocked_ns"] for row in inversions)
+
+
 def test_the_staged_leak_shows():
     assert any("leak:" in warning for warning in report(STREAMS / "demo-4.0.ctf")["warnings"])
 
