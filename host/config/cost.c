@@ -5,7 +5,7 @@
 enum {
     RECORDER_BYTES = 1264, /* its state, its thread and that thread's stack */
     CONSOLE_BYTES = 96,
-    USB_BYTES = 5000,
+    USB_BYTES = 9296, /* on the MAX32690, with the system work queue that the stack needs */
     RTT_BYTES = 3328,
     RAM_NAMES_BYTES = 272,
     CALLS_BYTES = 160,
