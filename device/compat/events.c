@@ -117,20 +117,6 @@ void zpl_wait_for_(uint32_t classes)
         k_msleep(CONFIG_ANEMO_THREAD_PERIOD_MS);
 }
 
-/* The block's state is NULL if calls were off already, so that blocks nest. */
-void *zpl_suspend_calls_(void)
-{
-    bool were_on = anemo_wanted_classes & ANEMO_CLASS_FUNCTIONS;
-    anemo_enable(ANEMO_CLASS_FUNCTIONS, false);
-    return were_on ? &anemo_recorder : NULL;
-}
-
-void zpl_resume_calls_(const struct zpl_block_ *block)
-{
-    if (block->state)
-        anemo_enable(ANEMO_CLASS_FUNCTIONS, true);
-}
-
 #ifndef CONFIG_ZPL_MEMORY_USAGE_TRACE
 ANEMO_LOCAL int start_without_memory(void)
 {

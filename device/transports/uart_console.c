@@ -1,5 +1,7 @@
 /* Zephyr: the UART that printk, standard output, logging and the shell get in place of the one
  * that carries the trace. What they write becomes `console` records. */
+#include <string.h>
+
 #include "uart.h"
 
 static char line[MIN(80, ANEMO_MAX_TEXT)];

@@ -4,6 +4,7 @@ set(compat ${ANEMO_DEVICE}/compat)
 
 zephyr_include_directories(${compat}/include)
 zephyr_library_sources(${compat}/events.c ${compat}/link.c ${compat}/scopes.c ${compat}/time.c)
+zephyr_library_sources_ifdef(CONFIG_ANEMO_FUNCTIONS ${compat}/calls.c)
 zephyr_library_sources_ifdef(CONFIG_ZPL_RUNTIME_CONFIG_UART ${compat}/shell.c)
 zephyr_library_sources_ifdef(CONFIG_ANEMO_TRANSPORT_TRIVIAL_UART ${compat}/trivial_uart.c)
 zephyr_library_sources_ifdef(CONFIG_ANEMO_TRANSPORT_USB ${compat}/usb.c)

@@ -18,13 +18,14 @@
 #define ANEMO_PORT_DESCRIBE anemo_describe_thread
 #define ANEMO_PORT_EXECUTE anemo_execute_on_zephyr
 #ifdef CONFIG_ANEMO_FUNCTIONS
-#define ANEMO_PORT_WANTS_CALL anemo_wants_call
+#define ANEMO_PORT_WANTS_CALL COND_CODE_1(CONFIG_ZPL, (zpl_wants_call), (anemo_wants_call))
 #define ANEMO_PORT_FORGET_CALLS anemo_calls_forget
 #endif
 
 ANEMO_UNTRACED bool anemo_describe_thread(bool first);
 ANEMO_UNTRACED bool anemo_execute_on_zephyr(uint32_t command, uint32_t key, uint32_t value);
 ANEMO_UNTRACED bool anemo_wants_call(bool entering, uintptr_t function);
+ANEMO_UNTRACED bool zpl_wants_call(bool entering, uintptr_t function);
 ANEMO_UNTRACED void anemo_calls_forget(void);
 
 typedef unsigned int anemo_lock_key;
