@@ -30,8 +30,10 @@ class Profiler : public tflite::MicroProfilerInterface
         auto subgraph = static_cast<uint32_t>(graph_.GetCurrentSubgraphIndex());
         auto index = static_cast<uint32_t>(graph_.GetCurrentOperatorIndex());
         anemo_name *op = anemo_operator_home(tag);
-        if (op->text == tag && index <= UINT16_MAX)
-            anemo_layer_begin_(model_, subgraph, index, op);
+        uint32_t key = model_->name.key;
+        /* The usual case of anemo_layer_begin(), without its calls. */
+        if (op->text == tag && key && op->key && (key | subgraph | index | op->key) <= UINT8_MAX)
+            ANEMO_EMIT_(layer_begin, key | subgraph << 8 | index << 16 | op->key << 24, 0);
         else
             anemo_adapter_layer(model_, subgraph, index, tag);
         return 0;
