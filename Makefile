@@ -48,6 +48,7 @@ lint: build/ruff/bin/ruff
 	build/ruff/bin/ruff check --quiet
 	build/ruff/bin/ruff format --quiet --diff
 	$(SOURCES) '*.py' ':!tests' ':!zephyr' | xargs -r $(PYTHON) -m mypy
+	$(PYTHON) -m mypy --ignore-missing-imports zephyr/west
 	shellcheck .ci/run scripts/require
 	@$(SUBMAKE) viewer/node_modules
 	npm --prefix viewer run --silent lint
