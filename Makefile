@@ -48,7 +48,7 @@ lint: build/ruff/bin/ruff
 	build/ruff/bin/ruff check --quiet
 	build/ruff/bin/ruff format --quiet --diff
 	$(SOURCES) '*.py' ':!tests' ':!zephyr' | xargs -r $(PYTHON) -m mypy
-	$(PYTHON) -m mypy --ignore-missing-imports zephyr/west
+	$(PYTHON) -m mypy --ignore-missing-imports zephyr/west zephyr/scripts
 	shellcheck .ci/run scripts/require
 	@$(SUBMAKE) viewer/node_modules
 	npm --prefix viewer run --silent lint

@@ -2,7 +2,8 @@
 #include <anemo/anemo.h>
 #include <zephyr/kernel.h>
 
-#define TIMER(offset) (*(volatile uint32_t *)(0x40000000 + (offset))) /* 40 ns a tick, downwards */
+#define TIMER(offset) (*(volatile uint32_t *)(0x40000000 + (offset))) /* 40 ns a tick, downwards \
+                                                                       */
 
 enum {
     ROUNDS = 1000
@@ -12,15 +13,15 @@ static K_SEM_DEFINE(semaphore, 0, 1);
 static K_THREAD_STACK_DEFINE(partner_stack, 512);
 static struct k_thread partner;
 
-#define COUNT(name, each_round, ...) \
-    do { \
-        uint32_t start = TIMER(4); \
-        for (int round = 0; round < ROUNDS; round++) { \
-            __VA_ARGS__; \
-            __asm__ volatile(""); \
-        } \
+#define COUNT(name, each_round, ...)                                                   \
+    do {                                                                               \
+        uint32_t start = TIMER(4);                                                     \
+        for (int round = 0; round < ROUNDS; round++) {                                 \
+            __VA_ARGS__;                                                               \
+            __asm__ volatile("");                                                      \
+        }                                                                              \
         uint32_t tenths = (start - TIMER(4)) * 40 / 64 / (ROUNDS / 10) / (each_round); \
-        printk(name " %u.%u\n", tenths / 10, tenths % 10); \
+        printk(name " %u.%u\n", tenths / 10, tenths % 10);                             \
     } while (0)
 
 static void yield_for_ever(void *first, void *second, void *third)
