@@ -63,7 +63,19 @@ def build_workload(path, *flags):
 def perf_refusal():
     if not shutil.which("perf"):
         return "perf is not installed"
-    command = ["perf", "record", "-N", "-e", "cpu-clock", "--call-graph", "dwarf", "-o", "-", "--", "true"]
+    command = [
+        "perf",
+        "record",
+        "-N",
+        "-e",
+        "cpu-clock",
+        "--call-graph",
+        "dwarf",
+        "-o",
+        "-",
+        "--",
+        "true",
+    ]
     trial = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     return trial.returncode and f"perf cannot record here: {trial.stderr[:200]}"
 

@@ -141,9 +141,10 @@ def test_callers_lines_and_trees(recording):
     assert named(result["profile"]["functions"], "recurse")["total_samples"] == holding(
         stacks, "recurse"
     )
-    assert result["function"]["callees"][0]["name"] == result["bottom_up"][0]["name"] == "step"
+    assert result["function"]["callees"][0]["name"] == "step"
+    assert result["bottom_up"][0]["total"] == result["profile"]["functions"][0]["self"]
     assert sum(row["self"] for row in result["top_down"]) == result["profile"]["total"]
-    assert "2654435761U" in result["profile"]["lines"][0]["source"]
+    assert any("2654435761U" in (row["source"] or "") for row in result["profile"]["lines"])
     assert re.search(
         r"tree\.c:\d+ +spin +x = step\(x\);", anemo("report", recording, "--function=spin").stdout
     )

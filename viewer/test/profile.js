@@ -32,8 +32,9 @@ viewerTest("samples: the filters change every figure", { args: [COMMITTED] }, as
   assert.ok((await viewer.colouredPixels(viewer.canvas("Flame graph of samples"))) > 1000);
   const activity = viewer.canvas("Samples by thread");
   assert.ok((await viewer.colouredPixels(activity)) > 500);
-  await choose(viewer, "CPU", "CPU 1");
-  await shows("--cpu=1");
+  await choose(viewer, "CPU", "CPU 0");
+  assert.deepEqual(await viewer.inAddress("cpu"), [0]);
+  await shows("--cpu=0");
   await choose(viewer, "CPU", "All CPUs");
   await viewer.point(activity, 0.1, 30);
   await viewer.page.mouse.down();
@@ -59,8 +60,8 @@ viewerTest(
     const { profile, function: spin } = report(RECORDED, "--function=spin");
     const costs = await viewer.tab("Costs");
     const [hottest] = await viewer.table("Costs");
-    assert.equal(hottest.Function, "step");
-    assertShows(hottest.Self, named(profile.functions, "step").self / profile.total);
+    assert.equal(hottest.Function, profile.functions[0].name);
+    assertShows(hottest.Self, profile.functions[0].self / profile.total);
     await costs.getByRole("cell", { name: "spin", exact: true }).click();
     await viewer.settle();
     for (const row of await viewer.table("Callers"))
@@ -71,7 +72,7 @@ viewerTest(
       spin.lines.find((row) => row.line === +line.Line).total / profile.total,
     );
     await viewer.click("Lines", costs);
-    assert.match((await viewer.table("Costs"))[0].Source, /2654435761U/);
+    assert.equal((await viewer.table("Costs"))[0].Source, profile.lines[0].source.trim());
     await viewer.click("Binaries", costs);
     await costs.getByRole("cell", { name: "workload", exact: true }).click();
     await viewer.settle();

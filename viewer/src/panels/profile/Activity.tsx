@@ -126,14 +126,14 @@ export function Activity() {
         <Spacer />
         <span class="muted">
           <Swatch color={colors.running} />
-          samples{" "}
+          samples{" · "}
           {summary.value.has_scheduler_events && (
             <>
               <Swatch color={colors.blocked} />
-              off-CPU
+              off-CPU{" · "}
             </>
-          )}{" "}
-          · drag to select a range
+          )}
+          drag to select a range
         </span>
       </Bar>
       <div class="scroller" ref={scroller}>
