@@ -2,16 +2,25 @@
 """Converts real DWARF recordings to folded stacks, against `perf script` in the same run."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from bench_zephelin import ANEMO, BUILD, ROOT, best, generate, run
+from bench_zephelin import ANEMO, BUILD, ROOT, best, run
 
 FOLDER = BUILD / "bench"
 SAMPLES = 100_000
 FREQUENCY = 10_000
+
+# The large program is Debian's Python, whose debug information is in python3.11-dbg.
+PYTHON_WORK = """
+import argparse, ast, json, time
+source = open(argparse.__file__).read()
+while time.process_time() < 3:
+    tree = ast.parse(source)
+    compile(ast.unparse(tree), "", "exec")
+    json.loads(json.dumps(sorted(ast.dump(tree).split())))
+"""
 
 
 def record(name: str, frequency: int, *command: str | Path) -> Path | None:
@@ -51,14 +60,8 @@ def main() -> None:
         record("dwarf.data", FREQUENCY, workload, seconds_of_each_thread),
         "--no-inline",
     )
-    # The large program is anemo itself, optimised and with debug information.
-    large = shutil.copy2(ANEMO, FOLDER / "large")
-    compare(
-        "perf_inline",
-        record(
-            "inline.data", FREQUENCY, large, "convert", generate(1_000_000), "--format=tef", "-o-"
-        ),
-    )
+    python = record("inline.data", FREQUENCY, "/usr/bin/python3", "-c", PYTHON_WORK)
+    compare("perf_inline", python)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ struct import_options {
     bool is_live; /* someone watches the trace grow, so hold back as little as can be */
 
     const char *path; /* of the input, if it is one plain file; or NULL */
+    bool is_mapped;   /* the pieces lie end to end in memory, and last as long as the reader */
     struct search_paths search;
 
     /* Gets the console text found between records, as it arrives. May be NULL. */

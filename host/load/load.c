@@ -3,7 +3,8 @@
 #include <fnmatch.h>
 
 #include "import/import.h"
-#include "os/file.h"
+#include "import/perf/perf.h"
+#include "os/mapping.h"
 #include "os/path.h"
 
 struct reading {
@@ -44,12 +45,23 @@ static bool read_streams(struct trace *trace, const char *name, const struct poo
     import_options.path = beside && path_is_regular_file(beside) ? beside : NULL;
     import_options.search = options->search;
     struct reading reading = {{.trace = trace, .options = &import_options}, options, 0};
+    /* Most of a perf.data is copies of stacks, of which unwinding needs a few words each. */
+    struct file_mapping mapping = {0};
+    import_options.is_mapped =
+        import_options.path && file_map(&mapping, beside) &&
+        import_perf.probe(mapping.bytes, mapping.size, &import_options) == PROBE_YES;
+    if (import_options.is_mapped)
+        reading.import.format = &import_perf;
     VEC_EACH (file, &files->entries) {
         reading.done_bytes = 0;
-        done = done && file_read_pieces(file->bytes, take_piece, &reading, error);
+        done = done && (import_options.is_mapped
+                            ? file_give_pieces(&mapping, take_piece, &reading, error) ||
+                                  error_prefix(error, name)
+                            : file_read_pieces(file->bytes, take_piece, &reading, error));
     }
     done = done && (import_finish(&reading.import, error) || error_prefix(error, name));
     import_close(&reading.import);
+    file_unmap(&mapping);
     load_metadata_free(&metadata);
     return done;
 }

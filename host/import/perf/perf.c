@@ -244,6 +244,7 @@ static void *open_reader(struct trace *trace, const struct import_options *optio
     reader->queue = (struct queue){.take = replay_record, .context = replay};
     reader->splitter =
         (struct splitter){.description = &replay->description, .queue = &reader->queue};
+    reader->splitter.plain.is_mapped = options->is_mapped;
     if (search_check(&options->search, error) && kernel_open(replay, error))
         return reader;
     close_reader(reader);

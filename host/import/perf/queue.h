@@ -16,7 +16,8 @@ struct queue {
     uint64_t arrivals, newest, settled;
 };
 
-bool queue_push(struct queue *queue, const struct record *record); /* false: out of memory */
+/* Copies the record's body unless that `lasts`. False when memory runs out. */
+bool queue_push(struct queue *queue, const struct record *record, bool lasts);
 void queue_end_round(struct queue *queue);
 void queue_release_all(struct queue *queue);
 void queue_free(struct queue *queue);

@@ -87,30 +87,38 @@ static bool take_record(struct splitter *splitter, struct record_stream *stream,
     if (!record_parse(&record, splitter->description, header, &spare) ||
         (stream->is_lost && spare > MAX_SAMPLE_TAIL))
         return false;
-    if (!queue_push(splitter->queue, &record))
+    if (!queue_push(splitter->queue, &record, stream->is_mapped))
         trace_no_memory(splitter->description->trace);
     return true;
 }
 
-static void consume(struct splitter *splitter, struct record_stream *stream)
+/* Gives how many bytes it used. */
+static size_t split(struct splitter *splitter, struct record_stream *stream, const uint8_t *bytes,
+                    size_t size)
 {
     struct trace *trace = splitter->description->trace;
     size_t at = 0;
     while (!trace->failed) {
-        size_t skipped = (size_t)MIN(stream->to_skip, stream->bytes.count - at);
+        size_t skipped = (size_t)MIN(stream->to_skip, size - at);
         stream->to_skip -= skipped;
         at += skipped;
-        if (stream->bytes.count - at < RECORD_HEADER_BYTES)
+        if (size - at < RECORD_HEADER_BYTES)
             break;
-        const uint8_t *header = stream->bytes.items + at;
+        const uint8_t *header = bytes + at;
         bool is_record = could_be_record(stream, header);
-        if (is_record && load_u16(header + 6) > stream->bytes.count - at)
+        if (is_record && load_u16(header + 6) > size - at)
             break;
         stream->is_lost = !is_record || !take_record(splitter, stream, header);
         trace->damaged_bytes += stream->is_lost;
         trace->events += !stream->is_lost;
         at += stream->is_lost ? 1 : load_u16(header + 6);
     }
+    return at;
+}
+
+static void consume(struct splitter *splitter, struct record_stream *stream)
+{
+    size_t at = split(splitter, stream, stream->bytes.items, stream->bytes.count);
     stream->bytes.count -= at;
     if (at)
         memmove(stream->bytes.items, stream->bytes.items + at, stream->bytes.count);
@@ -119,8 +127,11 @@ static void consume(struct splitter *splitter, struct record_stream *stream)
 void splitter_feed(struct splitter *splitter, const uint8_t *bytes, size_t size)
 {
     struct record_stream *stream = &splitter->plain;
-    if (!size)
+    if (stream->is_mapped) {
+        size_t left = stream->left_in_place;
+        stream->left_in_place = left + size - split(splitter, stream, bytes - left, left + size);
         return;
+    }
     if (!VEC_RESERVE(&stream->bytes, stream->bytes.count + size)) {
         trace_no_memory(splitter->description->trace);
         return;
@@ -132,7 +143,8 @@ void splitter_feed(struct splitter *splitter, const uint8_t *bytes, size_t size)
 
 bool splitter_finish(struct splitter *splitter)
 {
-    size_t left = splitter->plain.bytes.count + splitter->unpacked.bytes.count;
+    size_t left = splitter->plain.left_in_place + splitter->plain.bytes.count +
+                  splitter->unpacked.bytes.count;
     splitter->description->trace->damaged_bytes += left;
     queue_release_all(splitter->queue);
     return !left && !splitter->plain.to_skip;

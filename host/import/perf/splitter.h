@@ -7,8 +7,10 @@
 
 struct record_stream {
     VEC(uint8_t) bytes; /* not yet a whole record */
-    uint64_t to_skip;   /* of a payload that follows its record */
-    bool is_lost;       /* looking for a sure sign of a record */
+    bool is_mapped;
+    size_t left_in_place; /* of a mapped input, in place of `bytes` */
+    uint64_t to_skip;     /* of a payload that follows its record */
+    bool is_lost;         /* looking for a sure sign of a record */
 };
 
 /* Start from (struct splitter){.description = ..., .queue = ...}. */
