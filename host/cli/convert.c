@@ -89,7 +89,7 @@ static bool write_file(const struct arguments *arguments, const char *target,
         input_print_warnings(trace);
         if (format->write_part)
             format->write_part(trace, &selection.filter, &output.out);
-        else
+        if (format->write_all)
             format->write_all(trace, &output.out);
         done = output_close(&output, error);
     }

@@ -37,6 +37,18 @@ struct activity_grid {
     VEC(uint32_t) rows;         /* by thread: 1 + its row */
 };
 
+static bool make_grid(struct activity_grid *grid, const struct trace *trace,
+                      const struct index_list *threads)
+{
+    size_t cells = threads->indices.count * grid->screen.width;
+    if (!VEC_EXTEND(&grid->rows, trace->threads.count + 1) || !VEC_EXTEND(&grid->weights, cells) ||
+        !VEC_EXTEND(&grid->waits, cells))
+        return false;
+    for (uint32_t row = 0; grid->rows.items && row < threads->indices.count; row++)
+        grid->rows.items[threads->indices.items[row]] = row + 1;
+    return true;
+}
+
 static void spread(double *cells, const struct screen *screen, int64_t start, int64_t end)
 {
     for (int64_t at = MAX(start, screen->from); at < MIN(end, screen->to);) {
@@ -55,7 +67,7 @@ static void fill_grid(struct activity_grid *grid, const struct trace *trace,
     struct filter any_code = {.to = TRACE_MAX_TIME};
     uint32_t event = samples_event(trace, filter);
     VEC_EACH (sample, &trace->profile.samples) {
-        size_t row = grid->rows.items[sample->thread];
+        size_t row = grid->rows.items ? grid->rows.items[sample->thread] : 0;
         if (!row)
             continue;
         size_t first = (row - 1) * screen->width;
@@ -87,14 +99,12 @@ void answer_activity(struct query *query, struct request *request, struct json *
     size_t width = grid.screen.width;
     if (threads.indices.count > MOST_CELLS / width)
         request_fail(request, "ask for fewer threads, or fewer columns");
-    else if (!VEC_EXTEND(&grid.rows, trace->threads.count) ||
-             !VEC_EXTEND(&grid.weights, threads.indices.count * width) ||
-             !VEC_EXTEND(&grid.waits, grid.weights.count))
-        request_no_memory(request);
-    for (uint32_t row = 0; !request->failed && row < threads.indices.count; row++)
-        grid.rows.items[threads.indices.items[row]] = row + 1;
-    if (!request->failed)
-        fill_grid(&grid, trace, &filter);
+    if (!request->failed && threads.indices.count) {
+        if (make_grid(&grid, trace, &threads))
+            fill_grid(&grid, trace, &filter);
+        else
+            request_no_memory(request);
+    }
     json_int(json, "from_ns", grid.screen.from);
     json_int(json, "column_ns", grid.screen.column);
     json_begin_array(json, "threads");

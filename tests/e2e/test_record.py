@@ -128,3 +128,14 @@ def test_it_explains_what_is_missing(tmp_path):
     assert "no program" in refusal("--", "no-such-program")
     assert "could not record" in refusal("--event", "no-such-event", "--", "true")
     assert not list(tmp_path.glob("perf*"))
+
+
+def test_it_explains_a_kernel_that_refuses(tmp_path):
+    """The kernel's settings are hidden in a mount namespace of the test's own."""
+    need_perf()
+    hide = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none /proc/sys/kernel && exec "$@"']
+    if subprocess.run([*hide, "sh", "true"], capture_output=True).returncode:
+        pytest.skip("no mount namespace can be made here")
+    command = [*hide, "sh", ANEMO, "record", "--system"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 2 and "CONFIG_PERF_EVENTS" in result.stderr
