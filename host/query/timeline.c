@@ -140,6 +140,12 @@ static void write_gap(struct json *json, const struct trace_gap *gap, size_t cou
     json_end_object(json);
 }
 
+/* A freeze loses nothing that was wanted, so it must not hide a loss. */
+static enum gap_cause graver(enum gap_cause a, enum gap_cause b)
+{
+    return a == GAP_FROZEN || b == GAP_FROZEN ? MIN(a, b) : MAX(a, b);
+}
+
 /* The gaps of several CPUs overlap, and so make no lane. */
 static void write_gaps(const struct drawing *drawing)
 {
@@ -155,7 +161,7 @@ static void write_gaps(const struct drawing *drawing)
             merged.start = MIN(merged.start, gap->start);
             merged.end = MAX(merged.end, gap->end);
             merged.events += gap->events;
-            merged.cause = MAX(merged.cause, gap->cause);
+            merged.cause = graver(merged.cause, gap->cause);
             count++;
         } else {
             write_gap(drawing->json, &merged, count);

@@ -10,6 +10,7 @@ static const char *const causes[] = {
     [GAP_FUNCTIONS] = "function events were dropped to make room",
     [GAP_MISSING] = "packets were overwritten or never arrived",
     [GAP_DAMAGE] = "bytes could not be read",
+    [GAP_FROZEN] = "recording was frozen",
 };
 
 static uint64_t incomplete_spans(const struct report *report)

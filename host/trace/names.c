@@ -25,7 +25,8 @@ const char *trace_series_kind_name(enum series_kind kind)
 
 const char *trace_gap_cause_name(enum gap_cause cause)
 {
-    static const char *const names[] = {"dropped", "functions_dropped", "missing", "damage"};
+    static const char *const names[] = {"dropped", "functions_dropped", "missing", "damage",
+                                        "frozen"};
     return names[cause];
 }
 

@@ -96,7 +96,7 @@ static bool restore_series(struct trace *trace, const struct trace_series *serie
 static bool restore_gap(struct trace *trace, struct trace_gap gap, int64_t start)
 {
     gap.start = start;
-    return start <= gap.end && gap.end <= trace_end(trace) && (unsigned)gap.cause <= GAP_DAMAGE &&
+    return start <= gap.end && gap.end <= trace_end(trace) && (unsigned)gap.cause <= GAP_FROZEN &&
            gap.cpu < trace->cpus.count && APPEND(trace, &trace->gaps, gap);
 }
 

@@ -191,6 +191,7 @@ enum gap_cause {
     GAP_FUNCTIONS, /* only function events were dropped, to keep room for the others */
     GAP_MISSING,   /* packets were overwritten, or lost on the way */
     GAP_DAMAGE,    /* bytes could not be read */
+    GAP_FROZEN,    /* recording was stopped, on request or by a fatal error */
 };
 
 struct trace_gap {

@@ -45,6 +45,15 @@ def test_scopes_and_models_of_the_api():
     assert any("frozen" in warning for warning in found["warnings"])
 
 
+def test_a_freeze_is_the_cause_of_its_gap(tmp_path):
+    trace, tef = STREAMS / "api.ctf", tmp_path / "api.tef"
+    anemo("convert", trace, "-o", tef)
+    assert {gap["cause"] for gap in report(trace)["gaps"]} == {"frozen"}
+    assert report(tef)["gaps"] == report(trace)["gaps"]
+    text = anemo("report", trace).stdout
+    assert "  recording was frozen\n" in text and "was full" not in text
+
+
 def test_the_memory_sample_peaks_at_six_blocks():
     regions = report(STREAMS / "memory.ctf")["memory_regions"]
     peaks = {region["kind"]: region["peak_bytes"] for region in regions}

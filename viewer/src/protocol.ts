@@ -5,7 +5,7 @@ export type SpanKind = "scope" | "function" | "interrupt" | "inference" | "layer
 export type SiteKind = SpanKind | "event" | "log";
 export type RegionKind = "stack" | "heap" | "k_heap" | "slab";
 export type CounterKind = "counter" | "cpu_load" | "temperature";
-export type GapCause = "dropped" | "functions_dropped" | "missing" | "damage";
+export type GapCause = "dropped" | "functions_dropped" | "missing" | "damage" | "frozen";
 export type Metric = "wall" | "cpu";
 
 export const THREAD_STATES = [

@@ -81,9 +81,11 @@ static void apply_status(struct mapper *mapper, uint8_t status)
         trace_warn(mapper->trace, "recording was frozen on the target; what happened while it was "
                                   "frozen is neither in the trace nor counted as lost");
     if (frozen || mapper->boot.frozen)
-        append(mapper, EVENT_GAP, GAP_DROPPED, 0);
+        append(mapper, EVENT_GAP, GAP_FROZEN, 0);
     if (!frozen && mapper->boot.frozen)
         append_context(mapper);
+    for (size_t i = 0; frozen && i < COUNT_OF(mapper->boot.cpus); i++)
+        mapper->boot.cpus[i].was_frozen = true;
     mapper->boot.frozen = frozen;
 }
 
@@ -142,6 +144,14 @@ void mapper_look_ahead(struct mapper *mapper, const struct packet *packet,
     }
 }
 
+/* Each CPU's first packet after a freeze is flagged as following a gap, with no event missing. */
+static enum gap_cause cause_of_absence(struct mapper *mapper, const struct ledger_entry *entry)
+{
+    if (!entry->missing && (mapper->boot.frozen || current_cpu(mapper)->was_frozen))
+        return GAP_FROZEN;
+    return entry->after_damage ? GAP_DAMAGE : GAP_MISSING;
+}
+
 static void append_losses(struct mapper *mapper, const struct ledger_entry *entry)
 {
     if (entry->starts_cpu && entry->missing)
@@ -151,9 +161,11 @@ static void append_losses(struct mapper *mapper, const struct ledger_entry *entr
                    "begin the capture and then reset the target",
                    mapper->trace->boots.count, entry->missing);
     if (entry->missing || (entry->after_gap && !entry->dropped))
-        append(mapper, EVENT_GAP, entry->after_damage ? GAP_DAMAGE : GAP_MISSING, entry->missing);
+        append(mapper, EVENT_GAP, cause_of_absence(mapper, entry), entry->missing);
     if (entry->dropped)
         append(mapper, EVENT_GAP, entry->after_gap ? GAP_DROPPED : GAP_FUNCTIONS, entry->dropped);
+    if (entry->after_gap)
+        current_cpu(mapper)->was_frozen = false;
 }
 
 /* Gives the recorder the time since a stretch began, and goes on with the stretch from now. */

@@ -12,6 +12,7 @@ struct mapper_cpu {
     uint32_t thread, interrupt_depth;
     bool unsure;          /* see PACKET_UNSURE */
     bool after_gap;       /* and no event since: time "since the previous record" is in the gap */
+    bool was_frozen;      /* since its last gap, which explains the next */
     bool in_stretch;      /* the recorder has had the CPU... */
     int64_t stretch_from; /* ...since then */
 };

@@ -60,4 +60,5 @@ export const GAP_CAUSES = {
   functions_dropped: "function events were dropped",
   missing: "packets are missing",
   damage: "bytes were damaged",
+  frozen: "recording was frozen",
 };
