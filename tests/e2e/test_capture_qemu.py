@@ -1,5 +1,6 @@
 """The demo firmware, over each link that QEMU has. Its time is a count of instructions."""
 
+import re
 import signal
 import subprocess
 
@@ -98,6 +99,17 @@ def test_a_small_ring_keeps_its_names_and_counts_its_losses(tmp_path, firmware):
     assert result["lost_events"] > 2 * 128 * WINDOWS - own_events(once)
     total = own_events(once) + result["lost_events"]
     assert own_events(polled) + report(polled)["lost_events"] == pytest.approx(total, rel=0.002)
+
+
+def test_a_ring_that_overflows_between_readings_is_named(tmp_path):
+    firmware = "ram-endless-short"
+    options = ("--elf", elf(firmware), "--poll", "300ms", "--no-tef")
+    with emulating(firmware) as qemu, capturing(tmp_path / "out", qemu.gdb, *options) as capture:
+        capture.wait_to_say("the ring overflows between readings. Shorten --poll")
+        said = capture.stop()
+    assert re.search(r"the class '(\w+)' makes \d+% .* --disable \1'", said)
+    assert "baud" not in said
+    assert report(*capture.files())["lost_events"] > 0
 
 
 def test_when_full_waits_for_the_ring(tmp_path):

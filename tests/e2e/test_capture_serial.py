@@ -4,14 +4,16 @@ import fcntl
 import os
 import pty
 import random
+import re
 import select
 import struct
 import subprocess
 import termios
+import time
 
 import pytest
 import sample_stream
-from capturing import captured, capturing
+from capturing import captured, capturing, running
 from sample_stream import packet, record
 from support import ANEMO, anemo
 
@@ -166,6 +168,37 @@ def test_a_slow_link_names_the_class_and_the_rate(port, tmp_path, baud, advice):
         port.send(stream)
         capture.wait_to_say(advice)
         assert "the class 'interrupts' makes 87%" in capture.stop()
+
+
+@pytest.mark.parametrize(("one_in", "warned"), [(5, 1), (50, 0)])
+def test_a_link_that_damages_many_packets_is_named_once(port, tmp_path, one_in, warned):
+    events = [record(32, 0, "h", 5), record(33, 0)] * 46
+    packets = [bytearray(packet(events, n * 1000, 0, n, n * 92)) for n in range(500)]
+    for hit in packets[1::one_in]:
+        hit[100] ^= 0x10
+    with capturing(tmp_path / "out", port.path, "--no-tef") as capture:
+        port.send(b"".join(packets))
+        capture.wait_for_bytes(packets[-1])
+        said = capture.stop()
+    assert said.count("many bytes arrive damaged; check the ground wire") == warned
+    assert "too slow" not in said
+
+
+def test_the_status_line_shows_how_full_the_link_is(port, tmp_path):
+    """Each byte takes ten bits, so 10,000 baud carry 1,000 bytes a second."""
+    screen, shown = Port(), ""
+    command = (ANEMO, "capture", port.path, "--baud", 10_000, "-o", tmp_path)
+    deadline = time.monotonic() + 30
+    with running(*command, stderr=screen.near):
+        while not (status := re.search(r" ([1-9]\d*) B/s, link (\d+)%", shown)):
+            assert time.monotonic() < deadline, shown
+            if select.select([screen.far], [], [], 0.1)[0]:
+                shown += os.read(screen.far, 1000).decode()
+            if "link" in shown:
+                port.send(b"twenty bytes of text")
+    os.close(screen.near)
+    os.close(screen.far)
+    assert int(status[2]) == int(status[1]) // 10
 
 
 def test_a_stale_link_is_not_followed_to_someone_elses_terminal(tmp_path):

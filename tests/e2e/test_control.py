@@ -59,6 +59,22 @@ def test_a_running_capture_passes_commands_on(tmp_path, firmware, uart):
     assert (result["boots"], result["damaged_bytes"]) == (1, 0)
 
 
+def test_a_trigger_and_a_stopper_bound_the_calls(tmp_path):
+    def calls_after(folder, *settings):
+        control(qemu.uart, "window", *settings)
+        with capturing(tmp_path / folder, qemu.uart, "--no-tef") as capture:
+            capture.wait_for_bytes(b"\xc1\x1f\xfc\xc1", 30)
+            capture.stop()
+        spans = report(*capture.files(), "--elf", elf("window"))["spans"]
+        return {span["name"] for span in spans if span["kind"] == "function"}
+
+    with emulating("window", "tcp") as qemu:
+        qemu.monitor("cont")
+        inside = {"opening", "between", "closing"}
+        assert calls_after("some", "--trigger", "opening", "--stopper", "closing") == inside
+        assert calls_after("all", "--trigger", "none", "--stopper", "none") == {*inside, "outside"}
+
+
 def test_a_debugger_switches_classes_in_firmware_without_commands():
     firmware = "ram-endless-short"
     with emulating(firmware) as qemu:

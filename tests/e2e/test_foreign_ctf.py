@@ -108,6 +108,14 @@ def test_missing_tsdl_is_named(read, layout):
     assert "--metadata" in message and "--build-dir" in message
 
 
+@pytest.mark.parametrize("layout", streams.HEADERS)
+def test_text_among_binary_events_does_not_make_a_text_trace(read, layout):
+    banner = b"*** Booting Zephyr OS ***\r\n"
+    records = streams.encode(streams.workload(50, zephelin=True), layout)
+    message = read([banner, *records], run=refusal)
+    assert "--metadata" in message and "looks like" not in message
+
+
 def test_tsdl_as_users_save_it(read):
     events = streams.workload(20)
     saved = "\ufeff// edited\n" + streams.tsdl()
@@ -268,3 +276,13 @@ def test_step_is_regained_on_real_streams(read, data, name):
     records = real_records(folder)
     for seed in range(3):
         check_recovery(read, records, (folder / "metadata").read_text(), seed)
+
+
+def test_the_inference_that_a_full_buffer_cut_is_incomplete(data):
+    """babeltrace2 shows six inferences begin and five end, and 28 layers begin and 27 end."""
+    result = report(data / "traces/zephelin-tvm-ctf-overflow")
+    (model,) = result["models"]
+    assert (model["inferences"], result["incomplete_spans"]) == (5, 2)
+    assert [layer["count"] for layer in model["layers"]] == [4] * 6 + [3]
+    cut = [(span["kind"], span["incomplete"]) for span in result["spans"] if span["incomplete"]]
+    assert sorted(cut) == [("inference", 1), ("layer", 1)]

@@ -43,6 +43,7 @@ OVERWRITE := $(TIMER_CLOCK) $(IDENTITY) -DANEMO_POLICY=ANEMO_POLICY_OVERWRITE
 $(eval $(call recorder,long-ring,m3,$(OVERWRITE) -DANEMO_RING_BYTES=131072 -DANEMO_COMMANDS=1))
 $(eval $(call recorder,short-ring,m3,$(OVERWRITE)))
 $(eval $(call program,held,commands,$(DEMO) $(T)/held.c,$(HELD) -DDEMO_WINDOWS=2))
+$(eval $(call program,window,commands,$(T)/window.c,$(INSTRUMENT)))
 $(eval $(call recorder,text-commands,m3,$(TIMER_CLOCK) -DANEMO_TEXT=1 -DANEMO_COMMANDS=1))
 $(eval $(call program,held-text,text-commands,$(DEMO) $(T)/held.c,$(HELD) -DDEMO_WINDOWS=1))
 $(eval $(call program,ram-long,long-ring,$(DEMO) $(T)/held.c,$(FLIGHT) -DDEMO_WINDOWS=2))

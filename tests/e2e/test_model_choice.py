@@ -1,0 +1,105 @@
+"""Which of several files, or of an ELF's arrays, describes each traced model."""
+
+import json
+import subprocess
+
+import pytest
+from firmware import symbols
+from sample_models import CONV, DENSE, mixed, tvm_graph
+from support import anemo, named, report
+from tflite_writer import Builtin, fingerprint, tflite
+from timeline import Timeline
+
+MIXED = [(index, Builtin(op.code).name) for index, op in enumerate(mixed()[0].operators)]
+GRAPH = [(2, CONV), (3, "__nop"), (5, DENSE)]
+TFLM, TVM = 1, 2
+
+
+def traced(folder, *models):
+    """One inference of each (name, layers, address, fingerprint, runtime)."""
+    line, operators = Timeline(), {}
+    for number, (name, layers, address, stated, runtime) in enumerate(models, 1):
+        line.name("model", number, name)
+        line.at(line.time, "model", address, stated, 0, 0, 0, 0, number, runtime)
+        line.at(line.time, "inference_begin", number)
+        for index, op in layers:
+            line.name("operator", operators.setdefault(op, len(operators) + 1), op)
+            line.span(line.time, line.time + 100, "layer", number, 0, index, operators[op])
+        line.at(line.time, "inference_end", number)
+    return line.save(folder)
+
+
+def linked(folder, **arrays):
+    source, path = folder / "app.c", folder / "app.elf"
+    lines = [f"const char {name}[] = {{{str(list(data))[1:-1]}}};" for name, data in arrays.items()]
+    source.write_text("\n".join(["void _start(void) {}", *lines, ""]))
+    subprocess.run(["arm-none-eabi-gcc", "-nostdlib", source, "-o", path], check=True)
+    return path
+
+
+def sources(result):
+    return {model["name"]: model["source"] for model in result["models"]}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_of_several_files_finds_its_model(tmp_path, order):
+    files = {
+        "narrow.tflite": tflite(mixed()),
+        "wide.tflite": tflite(mixed(16)),
+        "graph.json": json.dumps(tvm_graph()).encode(),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    trace = traced(
+        tmp_path,
+        ("wide", MIXED, 0, fingerprint(mixed(16)), TFLM),
+        ("graph", GRAPH, 0, 0, TVM),
+        ("narrow", MIXED, 0, fingerprint(mixed()), TFLM),
+    )
+    options = [word for name in list(files)[::order] for word in ("--model", tmp_path / name)]
+    macs = {model["name"]: model["macs"] for model in report(trace, *options)["models"]}
+    assert macs == {"narrow": 2 * 8 * 8, "wide": 2 * 16 * 16, "graph": 648 + 360}
+
+    (stranger := tmp_path / "other.tflite").write_bytes(tflite(mixed(4)))
+    message = anemo("report", trace, *options, "--model", stranger, status=2).stderr
+    assert "other.tflite does not match the trace: for wide, " in message
+
+
+def test_twins_in_an_elf_are_told_apart_by_address(tmp_path):
+    elf = linked(tmp_path, left=tflite(mixed()), right=tflite(mixed()))
+    at, stated = symbols(elf), fingerprint(mixed())
+    trace = traced(
+        tmp_path, ("a", MIXED, at["right"], stated, TFLM), ("b", MIXED, at["left"], stated, TFLM)
+    )
+    assert sources(report(trace, "--elf", elf)) == {"a": "right in the ELF", "b": "left in the ELF"}
+
+
+def test_models_with_the_same_operators_are_not_guessed_between(tmp_path):
+    elf = linked(tmp_path, narrow=tflite(mixed()), wide=tflite(mixed(16)))
+    trace = traced(tmp_path, ("a", MIXED, symbols(elf)["wide"], 0, TFLM), ("b", MIXED, 0, 0, TFLM))
+    result = report(trace, "--elf", elf)
+    assert [named(result["models"], name)["macs"] for name in "ab"] == [2 * 16 * 16, None]
+    assert "several models with the operators of b; give its file" in str(result["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("symbol", "runtime", "layers"),
+    [("other", TFLM, [[0, 4]]), ("arm_fully_connected_s8", TFLM, []), ("other", TVM, [])],
+)
+def test_cmsis_nn_is_advised_where_it_is_absent(tmp_path, symbol, runtime, layers):
+    elf = linked(tmp_path, net=tflite(mixed()), **{symbol: b"1"})
+    (model,) = report(traced(tmp_path, ("net", MIXED, 0, 0, runtime)), "--elf", elf)["models"]
+    assert model["macs"] == 2 * 8 * 8
+    found = [row["layers"] for row in model["findings"] if row["kind"] == "reference_kernels"]
+    assert found == layers
+
+
+@pytest.mark.parametrize("end", [b"\0", b""], ids=["string", "array"])
+@pytest.mark.parametrize("style", [{}, {"indent": 2}], ids=["compact", "indented"])
+def test_a_tvm_graph_is_found_in_an_elf(tmp_path, style, end):
+    """An array that was made from the file has no zero after it."""
+    graph = json.dumps(tvm_graph(), **style).encode() + end
+    elf = linked(tmp_path, graph_json=graph, parameters=b"\xb7\x9c\x04\x05" * 8)
+    (model,) = report(traced(tmp_path, ("net", GRAPH, 0, 0, TVM)), "--elf", elf)["models"]
+    assert model["source"] == "graph_json in the ELF"
+    assert [layer["macs"] for layer in model["layers"]] == [648, 0, 360]
