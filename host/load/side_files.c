@@ -36,11 +36,18 @@ static const char *read_setting(struct out *content, const char *folder, const c
     bool read = find_in(&path, folder, file) &&
                 file_read_all(out_string(&path), MAX_TEXT_BYTES, content, &ignored);
     out_free(&path);
-    char *value = read ? strstr(out_string(content), key) : NULL;
+    if (!read)
+        return NULL;
+    for (char *at = strchr(out_string(content), '\r'); at; at = strchr(at, '\r'))
+        *at = '\n';
+    char *value = strstr(out_string(content), key);
     if (!value)
         return NULL;
     value += strlen(key);
-    value[strcspn(value, "\r\n")] = '\0';
+    size_t size = strcspn(value, "\n");
+    while (size && (value[size - 1] == ' ' || value[size - 1] == '\t'))
+        size--;
+    value[size] = '\0';
     return value;
 }
 

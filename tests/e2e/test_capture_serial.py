@@ -87,6 +87,14 @@ def test_the_default_rate_is_the_builds(port, build, tmp_path, config, baud):
         assert f"out of this port at {baud} baud" in capture.stop(status=2)
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b" \t\n"])
+def test_the_builds_line_ends_do_not_matter(port, build, tmp_path, line_end):
+    (header,) = build.rglob("*.h")
+    header.write_bytes(header.read_bytes().replace(b"\n", line_end))
+    with capturing(tmp_path / "out", port.path, "--build-dir", build):
+        assert port.baud() == 921600
+
+
 def test_enable_is_repeated_for_firmware_that_waits_for_it(port, build, tmp_path):
     (build / "zephyr/.config").write_text("CONFIG_TRACING_HANDLE_HOST_CMD=y\n")
     with capturing(tmp_path / "out", port.path, "--build-dir", build) as capture:

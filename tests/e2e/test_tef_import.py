@@ -228,3 +228,8 @@ def test_published_examples(data, name, inferences, layers, heaviest, millisecon
     assert layer.endswith(heaviest)
     assert wall / 1e6 == pytest.approx(milliseconds, abs=0.0005)
     assert sum(row["kind"] in ("stack", "heap", "k_heap", "slab") for row in rows) == samples
+
+
+def test_a_thread_is_the_same_with_a_point_in_its_number(write):
+    events = [event("a", "B", 0, tid=7), {**event("a", "E", 5, tid=7.0), "pid": 0.0}]
+    assert spans(write(events)) == [("a", 0, 0, 5000, 5000)]

@@ -75,6 +75,16 @@ static bool parse_microseconds(const struct json_token *token, int64_t *ns)
     return fits;
 }
 
+/* A script that went through floating point writes 12 as 12.0. */
+static bool parse_whole_real(const struct json_token *token, int64_t *whole)
+{
+    double value = token->type == JSON_NUMBER ? parse_real(token) : NAN;
+    if (!(fabs(value) < 0x1p53))
+        return false;
+    *whole = (int64_t)value;
+    return (double)*whole == value;
+}
+
 static text_id intern(struct tef_parser *parser, const struct json_token *token)
 {
     return trace_intern(parser->trace, token->text, token->size);
@@ -84,7 +94,8 @@ static text_id intern(struct tef_parser *parser, const struct json_token *token)
 static text_id parse_id(struct tef_parser *parser, const struct json_token *token, uint64_t *id)
 {
     int64_t number = 0;
-    text_id word = parse_fixed(token, 0, &number) ? 0 : intern(parser, token);
+    bool is_number = parse_fixed(token, 0, &number) || parse_whole_real(token, &number);
+    text_id word = is_number ? 0 : intern(parser, token);
     *id = word ? map_pair(1, word) : (uint64_t)number;
     return word;
 }
