@@ -105,6 +105,14 @@ def test_a_cut_tef_says_so(capture, tmp_path):
     assert [row["incomplete"] for row in csv_rows(cut, "scope")] == ["1"]
 
 
+@pytest.mark.parametrize("spelling", [str, float])
+def test_numbers_that_a_script_respelled_read_the_same(capture, tmp_path, spelling):
+    events = json.loads(convert(capture, "tef"), parse_int=spelling, parse_float=spelling)
+    (edited := tmp_path / "edited.tef").write_text(json.dumps(events))
+    for key in ("counters", "spans", "threads", "gaps"):
+        assert report(edited)[key] == report(capture)[key]
+
+
 def test_an_edited_tef_is_read_or_refused(capture, tmp_path):
     text = convert(capture, "tef")
     numbers = list(re.finditer(r"(?<=:)\d+", text))

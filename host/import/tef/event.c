@@ -76,8 +76,10 @@ static bool parse_microseconds(const struct json_token *token, int64_t *ns)
 }
 
 /* A script that went through floating point writes 12 as 12.0. */
-static bool parse_whole_real(const struct json_token *token, int64_t *whole)
+static bool parse_whole(const struct json_token *token, int64_t *whole)
 {
+    if (parse_fixed(token, 0, whole))
+        return true;
     double value = token->type == JSON_NUMBER ? parse_real(token) : NAN;
     if (!(fabs(value) < 0x1p53))
         return false;
@@ -94,8 +96,7 @@ static text_id intern(struct tef_parser *parser, const struct json_token *token)
 static text_id parse_id(struct tef_parser *parser, const struct json_token *token, uint64_t *id)
 {
     int64_t number = 0;
-    bool is_number = parse_fixed(token, 0, &number) || parse_whole_real(token, &number);
-    text_id word = is_number ? 0 : intern(parser, token);
+    text_id word = parse_whole(token, &number) ? 0 : intern(parser, token);
     *id = word ? map_pair(1, word) : (uint64_t)number;
     return word;
 }
@@ -188,7 +189,7 @@ static void read_field(struct tef_parser *parser, const struct json_token *token
     } else if (parser->field && parser->field->name) {
         if (parser->field->type == FIELD_TEXT)
             row_field_set(&row->as, parser->field, intern(parser, token));
-        else if (parse_fixed(token, 0, &value))
+        else if (parse_whole(token, &value))
             row_field_set(&row->as, parser->field, value);
     }
 }

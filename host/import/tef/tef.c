@@ -77,6 +77,8 @@ static void restore(struct reader *reader, struct tef_event *event)
         const char *values[] = {trace_text(trace, names[0]), trace_text(trace, names[1]), NULL};
         row->args = tef_keep_args(trace, event, values);
     } else if (row->kind == ROW_POINT) {
+        VEC_EACH (arg, &event->args)
+            *arg = (struct trace_arg){arg->name, ARG_REAL, .real = tef_arg_number(trace, *arg)};
         row->args = tef_keep_args(trace, event, NULL);
     }
     if (restore_row(&reader->restorer, trace, row))
