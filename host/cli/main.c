@@ -4,8 +4,8 @@
 #include "os/terminal.h"
 
 static const struct command *const commands[] = {
-    &capture_command, &control_command, &record_command, &report_command,
-    &view_command,    &convert_command, &model_command,  &config_command,
+    &capture_command, &control_command, &record_command, &report_command, &view_command,
+    &convert_command, &diff_command,    &model_command,  &config_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -1,0 +1,211 @@
+#include "analysis/diff.h"
+
+#include <math.h>
+
+enum {
+    MAX_ALIGNMENT_CELLS = 4000000 /* larger models are paired by name */
+};
+
+#define LEAST_SHARE 0.001
+
+struct pairing {
+    const struct measures *before, *after;
+    bool one_model;           /* in each trace, so that its name does not matter */
+    VEC(uint32_t) partners;   /* by later row: 1 + the earlier one, or 0 */
+    VEC(bool) taken, aligned; /* by earlier row; by later row */
+};
+
+struct layers {
+    size_t first, count;
+};
+
+static void pair(struct pairing *pairing, size_t before, size_t after)
+{
+    pairing->partners.items[after] = (uint32_t)before + 1;
+    pairing->taken.items[before] = true;
+}
+
+/* Those of the model whose first layer is row `first`. */
+static struct layers layers_at(const struct measures *measures, size_t first)
+{
+    const struct measure *rows = measures->rows.items;
+    size_t end = first;
+    while (end < measures->rows.count && rows[end].kind == MEASURE_LAYER &&
+           rows[end].model == rows[first].model)
+        end++;
+    return (struct layers){first, end - first};
+}
+
+/* One more pair outweighs all likeness in time, which only settles ties. */
+static double pair_score(const struct measure *a, const struct measure *b, size_t layers)
+{
+    if (strcmp(a->op, b->op) != 0)
+        return -1;
+    return (double)layers + (MIN(a->value, b->value) + 1) / (MAX(a->value, b->value) + 1);
+}
+
+/* The longest common subsequence of the operators. */
+static bool align(struct pairing *pairing, struct layers before, struct layers after)
+{
+    size_t width = after.count + 1;
+    if (before.count + 1 > MAX_ALIGNMENT_CELLS / width)
+        return true;
+    double *best = calloc((before.count + 1) * width, sizeof *best);
+    if (!best)
+        return false;
+    const struct measure *a = &pairing->before->rows.items[before.first];
+    const struct measure *b = &pairing->after->rows.items[after.first];
+    for (size_t i = before.count; i-- > 0;) {
+        for (size_t j = after.count; j-- > 0;) {
+            double *cell = &best[i * width + j];
+            double paired = cell[width + 1] + pair_score(&a[i], &b[j], width);
+            *cell = MAX(paired, MAX(cell[1], cell[width]));
+        }
+    }
+    for (size_t i = 0, j = 0; i < before.count && j < after.count;) {
+        const double *cell = &best[i * width + j];
+        if (*cell == cell[width])
+            i++;
+        else if (*cell == cell[1])
+            j++;
+        else
+            pair(pairing, before.first + i++, after.first + j++);
+    }
+    memset(&pairing->aligned.items[after.first], true, after.count * sizeof(bool));
+    free(best);
+    return true;
+}
+
+static bool pair_layers(struct pairing *pairing)
+{
+    for (struct layers after = layers_at(pairing->after, 0); after.count;
+         after = layers_at(pairing->after, after.first + after.count)) {
+        const char *model = pairing->after->rows.items[after.first].model;
+        struct layers before = layers_at(pairing->before, 0);
+        while (before.count && !pairing->one_model &&
+               (pairing->taken.items[before.first] ||
+                strcmp(pairing->before->rows.items[before.first].model, model) != 0))
+            before = layers_at(pairing->before, before.first + before.count);
+        if (before.count && !align(pairing, before, after))
+            return false;
+    }
+    return true;
+}
+
+static void write_key(const struct pairing *pairing, const struct measure *row, struct out *key)
+{
+    bool is_model = row->kind == MEASURE_INFERENCE || row->kind == MEASURE_ARENA;
+    key->buffer.count = 0;
+    out_printf(key, "%d %u %s/%s", row->kind, row->namesakes, pairing->one_model ? "" : row->model,
+               pairing->one_model && is_model ? "" : row->name);
+}
+
+static bool pair_by_name(struct pairing *pairing)
+{
+    struct pool keys = {0};
+    struct map rows_by_key = {0};
+    struct out key = {0};
+    bool done = true;
+    for (uint32_t i = 0; done && i < pairing->before->rows.count; i++) {
+        write_key(pairing, &pairing->before->rows.items[i], &key);
+        uint32_t id = pool_intern(&keys, key.buffer.items, key.buffer.count);
+        done = id != NO_INDEX && map_put(&rows_by_key, id, i);
+    }
+    for (size_t i = 0; done && i < pairing->after->rows.count; i++) {
+        write_key(pairing, &pairing->after->rows.items[i], &key);
+        uint32_t row = map_get(&rows_by_key, pool_find(&keys, key.buffer.items, key.buffer.count));
+        if (row != NO_INDEX && !pairing->aligned.items[i] && !pairing->taken.items[row])
+            pair(pairing, row, i);
+    }
+    done &= !key.failed;
+    pool_free(&keys);
+    map_free(&rows_by_key);
+    out_free(&key);
+    return done;
+}
+
+static enum verdict judge(const struct change *change, double threshold)
+{
+    const struct measure *subject = change->subject;
+    enum measure_unit unit = measure_kinds[subject->kind].unit;
+    double size = fabs(change->delta);
+    if (unit == UNIT_SHARE && size < LEAST_SHARE)
+        return VERDICT_SAME;
+    if (!change->before || !change->after) {
+        if (subject->kind == MEASURE_SAMPLES && size <= change->noise)
+            return VERDICT_SAME; /* a rare function is caught only now and then */
+        return change->after ? VERDICT_ADDED : VERDICT_REMOVED;
+    }
+    if (size <= change->noise || (unit != UNIT_BYTES && size <= threshold * change->before->value))
+        return VERDICT_SAME;
+    if (change->before->unsure || change->after->unsure)
+        return VERDICT_UNSURE;
+    return change->delta > 0 ? VERDICT_MORE : VERDICT_LESS;
+}
+
+static void add_change(struct diff *diff, const struct measure *before, const struct measure *after,
+                       double threshold)
+{
+    static const struct measure absent;
+    const struct measure *a = before ? before : &absent;
+    const struct measure *b = after ? after : &absent;
+    struct change change = {.before = before,
+                            .after = after,
+                            .subject = after ? b : a,
+                            .delta = b->value - a->value,
+                            .noise = hypot(a->noise, b->noise)};
+    enum measure_kind kind = change.subject->kind;
+    /* Every firmware has these. One side just was not told. */
+    if ((!before || !after) && (kind == MEASURE_CPU || kind >= MEASURE_RAM))
+        return;
+    change.weight = fabs(change.delta);
+    if (measure_kinds[kind].unit == UNIT_NS)
+        change.weight *= (double)change.subject->count;
+    change.verdict = judge(&change, threshold);
+    diff->changed += change.verdict > VERDICT_UNSURE;
+    diff->rows.items[diff->rows.count++] = change;
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    const struct change *a = left;
+    const struct change *b = right;
+    int order = COMPARE(a->subject->kind, b->subject->kind);
+    order = order ? order : COMPARE(MIN(b->verdict, VERDICT_MORE), MIN(a->verdict, VERDICT_MORE));
+    order = order ? order : COMPARE(b->weight, a->weight);
+    return order ? order : COMPARE(a->subject->source, b->subject->source);
+}
+
+bool diff_make(struct diff *diff, const struct measures *before, const struct measures *after,
+               double threshold)
+{
+    *diff = (struct diff){0};
+    struct pairing pairing = {.before = before,
+                              .after = after,
+                              .one_model = before->trace->models.count == 1 &&
+                                           after->trace->models.count == 1};
+    bool done = VEC_EXTEND(&pairing.partners, after->rows.count) &&
+                VEC_EXTEND(&pairing.aligned, after->rows.count) &&
+                VEC_EXTEND(&pairing.taken, before->rows.count) &&
+                VEC_RESERVE(&diff->rows, before->rows.count + after->rows.count) &&
+                pair_layers(&pairing) && pair_by_name(&pairing);
+    for (size_t i = 0; done && i < after->rows.count; i++) {
+        uint32_t partner = pairing.partners.items[i];
+        add_change(diff, partner ? &before->rows.items[partner - 1] : NULL, &after->rows.items[i],
+                   threshold);
+    }
+    for (size_t i = 0; done && i < before->rows.count; i++) {
+        if (!pairing.taken.items[i])
+            add_change(diff, &before->rows.items[i], NULL, threshold);
+    }
+    VEC_SORT(&diff->rows, compare_changes);
+    VEC_FREE(&pairing.partners);
+    VEC_FREE(&pairing.aligned);
+    VEC_FREE(&pairing.taken);
+    return done;
+}
+
+void diff_free(struct diff *diff)
+{
+    VEC_FREE(&diff->rows);
+}

@@ -1,0 +1,36 @@
+/* What changed between two traces, and what is only noise. */
+#ifndef ANALYSIS_DIFF_H
+#define ANALYSIS_DIFF_H
+
+#include "analysis/measures.h"
+
+#define DIFF_USUAL_THRESHOLD 0.02
+
+enum verdict {
+    VERDICT_SAME,
+    VERDICT_UNSURE, /* it differs, but has too few instances to tell */
+    VERDICT_MORE,
+    VERDICT_LESS,
+    VERDICT_ADDED,
+    VERDICT_REMOVED,
+};
+
+struct change {
+    const struct measure *before, *after; /* one may be NULL */
+    const struct measure *subject;        /* the later of them */
+    double delta, noise, weight;
+    enum verdict verdict;
+};
+
+struct diff {
+    VEC(struct change) rows; /* by kind, then the largest first */
+    size_t changed;          /* rows that are neither the same nor unsure */
+};
+
+/* A time or share must move by more than `threshold` of itself. False when memory runs out. Call
+ * diff_free() either way. */
+bool diff_make(struct diff *diff, const struct measures *before, const struct measures *after,
+               double threshold);
+void diff_free(struct diff *diff);
+
+#endif

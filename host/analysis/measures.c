@@ -1,0 +1,338 @@
+#include "analysis/measures.h"
+
+#include <math.h>
+
+#include "trace/names.h"
+
+enum {
+    FEWEST_INSTANCES = 3,
+    SLICES = 10,      /* a thread's instances are its shares of these parts of the trace */
+    SAMPLE_ERRORS = 4 /* more than for spans, as a recording has thousands of functions */
+};
+
+const struct measure_description measure_kinds[] = {
+    {"layer", "Layers", "mean cpu time", UNIT_NS},
+    {"inference", "Inferences", "mean cpu time", UNIT_NS},
+    {"scope", "Scopes", "mean cpu time", UNIT_NS},
+    {"function", "Functions", "mean self time", UNIT_NS},
+    {"interrupt", "Interrupts", "mean cpu time", UNIT_NS},
+    {"samples", "Sampled functions", "self, as a share of the samples", UNIT_SHARE},
+    {"thread", "Threads", "share of all CPUs' time", UNIT_SHARE},
+    {"cpu", "CPU", "time not idle", UNIT_SHARE},
+    {"stack", "Stacks", "peak", UNIT_BYTES},
+    {"heap", "Heaps", "peak", UNIT_BYTES},
+    {"arena", "Arenas", "bytes used", UNIT_BYTES},
+    {"ram", "RAM", "static", UNIT_BYTES},
+    {"flash", "Flash", "loaded sections", UNIT_BYTES},
+};
+
+struct moments {
+    double count, mean, squares;
+};
+
+static void moments_add(struct moments *moments, double value)
+{
+    double step = value - moments->mean;
+    moments->mean += step / ++moments->count;
+    moments->squares += step * (value - moments->mean);
+}
+
+/* The noise is the 99.7% interval of the mean. The factor is a fit to Student's t. */
+static struct measure mean_of(enum measure_kind kind, uint32_t source, struct moments moments)
+{
+    struct measure row = {.kind = kind, .source = source, .value = moments.mean};
+    double freedom = moments.count - 1;
+    row.unsure = moments.count < FEWEST_INSTANCES;
+    if (!row.unsure)
+        row.noise = (3 + 7 / freedom + 40 / (freedom * freedom)) *
+                    sqrt(moments.squares / freedom / moments.count);
+    return row;
+}
+
+static const char *take_name(struct measures *measures)
+{
+    const char *text = out_string(&measures->name);
+    uint32_t id = pool_intern(&measures->names, text, strlen(text));
+    measures->name.buffer.count = 0;
+    measures->failed |= id == NO_INDEX || measures->name.failed;
+    return id == NO_INDEX ? "" : pool_bytes(&measures->names, id);
+}
+
+/* Its name is what has been written to measures->name. Shares of one name add up. */
+static void add(struct measures *measures, struct measure row)
+{
+    row.name = take_name(measures);
+    row.model = row.model ? row.model : "";
+    row.op = row.op ? row.op : "";
+    uintptr_t key[] = {row.kind, (uintptr_t)row.name, *row.model ? (uintptr_t)row.model : 0};
+    uint32_t id = pool_intern(&measures->keys, key, sizeof key);
+    if (id == NO_INDEX || !VEC_EXTEND(&measures->last_by_key, (size_t)id + 1) ||
+        !VEC_RESERVE(&measures->rows, measures->rows.count + 1)) {
+        measures->failed = true;
+        return;
+    }
+    uint32_t *last = &measures->last_by_key.items[id];
+    if (*last) {
+        struct measure *earlier = &measures->rows.items[*last - 1];
+        if (measure_kinds[row.kind].unit == UNIT_SHARE) {
+            earlier->value += row.value;
+            earlier->count += row.count;
+            earlier->noise = hypot(earlier->noise, row.noise);
+            return;
+        }
+        row.namesakes = earlier->namesakes + 1;
+    }
+    measures->rows.items[measures->rows.count++] = row;
+    *last = (uint32_t)measures->rows.count;
+}
+
+static void add_site(struct measures *measures, enum measure_kind kind, uint32_t site,
+                     struct moments each)
+{
+    const struct trace *trace = measures->trace;
+    const struct site_key *key = &trace->sites.items[site].key;
+    const struct trace_function_total *total =
+        &measures->analysis->sites.rows.items[site].on_target;
+    struct measure row = mean_of(kind, site, each);
+    row.count = each.count > 0 ? (uint64_t)each.count : total->calls;
+    if (!row.count)
+        return;
+    if (each.count == 0)
+        row.value = (double)total->self / (double)total->calls;
+    uint64_t clock_hz = trace->boots.count ? trace->boots.items[0].clock_hz : 0;
+    row.noise += clock_hz ? 1e9 / (double)clock_hz : 0;
+    if (kind == MEASURE_LAYER) {
+        trace_model_name(trace, key->model, &measures->name);
+        row.model = take_name(measures);
+        row.op = trace_text(trace, key->name);
+    }
+    trace_site_name(trace, site, &measures->name);
+    add(measures, row);
+}
+
+static void add_spans(struct measures *measures)
+{
+    static const enum measure_kind kinds[] = {[SITE_SCOPE] = MEASURE_SCOPE,
+                                              [SITE_FUNCTION] = MEASURE_FUNCTION,
+                                              [SITE_INTERRUPT] = MEASURE_INTERRUPT,
+                                              [SITE_INFERENCE] = MEASURE_INFERENCE};
+    const struct trace *trace = measures->trace;
+    const struct filter *filter = &measures->analysis->filter;
+    struct window window = filter_window(filter, trace);
+    struct moments *each = calloc(trace->sites.count + 1, sizeof *each);
+    if (!each) {
+        measures->failed = true;
+        return;
+    }
+    VEC_EACH (span, &trace->spans) {
+        bool by_self = trace->sites.items[span->site].key.kind == SITE_FUNCTION;
+        if (!span->flags && window_holds(window, span->start, span->end) &&
+            filter_has_thread(filter, span->thread))
+            moments_add(&each[span->site], (double)(by_self ? span->self : span->cpu));
+    }
+    VEC_EACH (model, &measures->analysis->models.rows) {
+        VEC_EACH (layer, &model->layers)
+            add_site(measures, MEASURE_LAYER, layer->site, each[layer->site]);
+    }
+    for (uint32_t site = 0; site < trace->sites.count; site++) {
+        uint32_t kind = trace->sites.items[site].key.kind;
+        if (kind < COUNT_OF(kinds))
+            add_site(measures, kinds[kind], site, each[site]);
+    }
+    free(each);
+}
+
+static void add_samples(struct measures *measures)
+{
+    const struct sample_analysis *samples = &measures->analysis->samples;
+    for (uint32_t site = 0; site < samples->sites.rows.count; site++) {
+        const struct cost *cost = &samples->sites.rows.items[site];
+        if (cost->self <= 0 || !cost->self_samples)
+            continue;
+        double share = (double)cost->self / (double)MAX(samples->all.self, cost->self);
+        double error = share * sqrt((1 - share) / (double)cost->self_samples);
+        trace_site_name(measures->trace, site, &measures->name);
+        add(measures, (struct measure){.kind = MEASURE_SAMPLES,
+                                       .source = site,
+                                       .count = cost->self_samples,
+                                       .value = share,
+                                       .noise = SAMPLE_ERRORS * error});
+    }
+}
+
+static double capacity_of(const struct measures *measures)
+{
+    return (double)MAX(measures->analysis->duration, 1) *
+           (double)MAX(measures->trace->cpus.count, 1);
+}
+
+/* With no scheduler events. */
+static void add_thread_estimates(struct measures *measures)
+{
+    const struct trace *trace = measures->trace;
+    const struct sample_analysis *samples = &measures->analysis->samples;
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+        struct measure row = {.kind = MEASURE_THREAD, .source = i};
+        row.value =
+            (double)analysis_thread_cpu(measures->analysis, trace, i) / capacity_of(measures);
+        if (row.value <= 0 || thread->is_idle || thread->is_interrupts)
+            continue;
+        row.count = i < samples->threads.count ? samples->threads.items[i].cost.self_samples : 0;
+        row.unsure = !row.count;
+        row.noise = row.count ? SAMPLE_ERRORS * row.value / sqrt((double)row.count) : 0;
+        trace_thread_name(trace, i, &measures->name);
+        add(measures, row);
+    }
+}
+
+static struct measure share_of_slices(enum measure_kind kind, uint32_t source, const double *shares)
+{
+    struct moments moments = {0};
+    for (int slice = 0; slice < SLICES; slice++)
+        moments_add(&moments, shares[slice]);
+    return mean_of(kind, source, moments);
+}
+
+static void share_out(const struct measures *measures, double (*shares)[SLICES])
+{
+    int64_t from = filter_window(&measures->analysis->filter, measures->trace).from;
+    int64_t length = measures->analysis->duration / SLICES;
+    double capacity = capacity_of(measures) / SLICES;
+    VEC_EACH (cpu, &measures->trace->cpus) {
+        VEC_EACH (run, &cpu->runs) {
+            for (int slice = 0; slice < SLICES; slice++) {
+                struct window part = {from + slice * length, from + (slice + 1) * length};
+                if (window_overlap(part, run->start, run->end))
+                    shares[run->thread][slice] += (double)use_of_run(run, part).own / capacity;
+            }
+        }
+    }
+}
+
+/* Returns whether an idle thread gave the CPU's load. */
+static bool add_threads(struct measures *measures)
+{
+    const struct trace *trace = measures->trace;
+    double(*shares)[SLICES] = calloc(trace->threads.count + 1, sizeof *shares);
+    if (!shares) {
+        measures->failed = true;
+        return false;
+    }
+    share_out(measures, shares);
+    double idle[SLICES] = {0};
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
+        struct measure row = share_of_slices(MEASURE_THREAD, i, shares[i]);
+        if (trace->threads.items[i].is_idle) {
+            for (int slice = 0; slice < SLICES; slice++)
+                idle[slice] += shares[i][slice];
+        } else if (row.value > 0) {
+            trace_thread_name(trace, i, &measures->name);
+            add(measures, row);
+        }
+    }
+    free(shares);
+    struct measure load = share_of_slices(MEASURE_CPU, 0, idle);
+    if (load.value <= 0)
+        return false;
+    load.value = 1 - load.value;
+    out_text(&measures->name, "load");
+    add(measures, load);
+    return true;
+}
+
+static void add_bytes(struct measures *measures, enum measure_kind kind, uint32_t source,
+                      uint64_t bytes)
+{
+    add(measures, (struct measure){.kind = kind, .source = source, .value = (double)bytes});
+}
+
+static void add_series(struct measures *measures, bool has_load)
+{
+    struct moments load = {0};
+    for (uint32_t i = 0; i < measures->trace->series.count; i++) {
+        const struct trace_series *series = &measures->trace->series.items[i];
+        const struct series_figures *figures = &measures->analysis->series.rows.items[i];
+        if (series_is_region(series) && figures->count) {
+            trace_series_name(measures->trace, i, &measures->name);
+            add_bytes(measures, series->kind == SERIES_STACK ? MEASURE_STACK : MEASURE_HEAP, i,
+                      figures->peak);
+        } else if (series->kind == SERIES_CPU_LOAD && !has_load) {
+            VEC_EACH (point, &series->points) {
+                if (point->value >= 0 && point->value <= 100)
+                    moments_add(&load, point->value / 100);
+            }
+        }
+    }
+    if (load.count > 0) {
+        out_text(&measures->name, "load");
+        add(measures, mean_of(MEASURE_CPU, 0, load));
+    }
+}
+
+static void add_total(struct measures *measures, enum measure_kind kind, const char *name,
+                      uint64_t bytes)
+{
+    if (!bytes)
+        return;
+    out_text(&measures->name, name);
+    add_bytes(measures, kind, 0, bytes);
+}
+
+static void add_fixed_memory(struct measures *measures)
+{
+    const struct trace *trace = measures->trace;
+    for (uint32_t i = 0; i < trace->models.count; i++) {
+        const struct trace_model *model = &trace->models.items[i];
+        uint64_t used = (uint64_t)model->arena_persistent + model->arena_scratch;
+        if (used) {
+            trace_model_name(trace, i, &measures->name);
+            add_bytes(measures, MEASURE_ARENA, i, used);
+        }
+    }
+    add_total(measures, MEASURE_RAM, "total", trace->memory_map.total.ram);
+    add_total(measures, MEASURE_RAM, "outside stacks and heaps", trace->static_ram);
+    add_total(measures, MEASURE_FLASH, "total", trace->memory_map.total.flash);
+}
+
+bool measures_make(struct measures *measures, const struct trace *trace, struct analysis *analysis)
+{
+    *measures = (struct measures){.trace = trace, .analysis = analysis};
+    add_spans(measures);
+    add_samples(measures);
+    if (!trace->has_scheduler)
+        add_thread_estimates(measures);
+    add_series(measures, trace->has_scheduler && add_threads(measures));
+    add_fixed_memory(measures);
+    return !measures->failed;
+}
+
+void measures_free(struct measures *measures)
+{
+    VEC_FREE(&measures->rows);
+    VEC_FREE(&measures->last_by_key);
+    pool_free(&measures->names);
+    pool_free(&measures->keys);
+    out_free(&measures->name);
+}
+
+struct quantity measure_amount(enum measure_unit unit, double value)
+{
+    if (unit == UNIT_SHARE)
+        return units_percent(value);
+    int64_t whole = llround(MIN(value, 0x1p62));
+    if (unit == UNIT_NS)
+        return units_time(whole);
+    return unit == UNIT_BYTES ? units_bytes((uint64_t)whole) : units_count((uint64_t)whole);
+}
+
+const char *measure_unit_name(enum measure_unit unit)
+{
+    static const char *const names[] = {"ns", "share", "bytes", "count"};
+    return names[unit];
+}
+
+void measure_name(const struct measure *measure, struct out *out)
+{
+    out_printf(out, "%s%s%s", measure->model, *measure->model ? "/" : "", measure->name);
+}

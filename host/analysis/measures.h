@@ -1,0 +1,73 @@
+/* A trace boiled down to one figure for each thing in it, to set beside another trace's. */
+#ifndef ANALYSIS_MEASURES_H
+#define ANALYSIS_MEASURES_H
+
+#include "analysis/analysis.h"
+#include "base/out.h"
+
+enum measure_kind {
+    MEASURE_LAYER,
+    MEASURE_INFERENCE,
+    MEASURE_SCOPE,
+    MEASURE_FUNCTION,
+    MEASURE_INTERRUPT,
+    MEASURE_SAMPLES, /* a function's part of the samples */
+    MEASURE_THREAD,
+    MEASURE_CPU,
+    MEASURE_STACK,
+    MEASURE_HEAP,
+    MEASURE_ARENA,
+    MEASURE_RAM,
+    MEASURE_FLASH,
+    MEASURE_KIND_COUNT
+};
+
+enum measure_unit {
+    UNIT_NS,
+    UNIT_SHARE,
+    UNIT_BYTES,
+    UNIT_COUNT,
+};
+
+struct measure_description {
+    const char *name, *heading, *meaning;
+    enum measure_unit unit;
+};
+
+extern const struct measure_description measure_kinds[MEASURE_KIND_COUNT];
+
+struct measure {
+    enum measure_kind kind;
+    const char *name;
+    const char *model, *op; /* of a layer; otherwise "" */
+    uint32_t source;        /* its site, thread, series or model */
+    uint32_t namesakes;     /* earlier rows of the same kind, model and name */
+    uint64_t count;         /* of the spans or samples behind it, or 0 */
+    double value;
+    double noise; /* how far chance may have moved the value */
+    bool unsure;  /* the spread is not known */
+};
+
+/* It points into the trace and the analysis. */
+struct measures {
+    const struct trace *trace;
+    struct analysis *analysis;
+    VEC(struct measure) rows; /* the layers of a model are together, in graph order */
+    struct pool names;
+    struct pool keys;
+    VEC(uint32_t) last_by_key;
+    struct out name;
+    bool failed;
+};
+
+/* False when memory runs out. Call measures_free() either way. */
+bool measures_make(struct measures *measures, const struct trace *trace, struct analysis *analysis);
+void measures_free(struct measures *measures);
+
+struct quantity measure_amount(enum measure_unit unit, double value);
+const char *measure_unit_name(enum measure_unit unit);
+
+/* With its model in front, if it has one. */
+void measure_name(const struct measure *measure, struct out *out);
+
+#endif

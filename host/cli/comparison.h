@@ -1,0 +1,30 @@
+/* What `diff` and `check` share: one trace or two, measured and compared. */
+#ifndef CLI_COMPARISON_H
+#define CLI_COMPARISON_H
+
+#include "analysis/diff.h"
+#include "cli/command.h"
+
+extern const struct command_option old_input_options[];
+
+struct measured_trace {
+    struct trace *trace;
+    struct analysis analysis;
+    struct measures measures;
+};
+
+/* Start from a zeroed one. It must not move. */
+struct comparison {
+    struct measured_trace before, after;
+    struct diff diff;
+    struct pool warnings;
+};
+
+/* `before` may be NULL. Call comparison_end() either way. */
+bool comparison_load(struct comparison *comparison, const struct arguments *arguments,
+                     const char *before, const char *after, double threshold, struct error *error);
+
+/* Prints the warnings and frees it. */
+void comparison_end(struct comparison *comparison);
+
+#endif
