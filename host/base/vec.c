@@ -8,7 +8,10 @@ bool vec_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_
 {
     if (wanted > SIZE_MAX / 2 / item_size)
         return false;
-    size_t grown = MAX(MAX(wanted, *capacity * 2), 8);
+    /* Each move of a large array breaks up its huge pages, and untouched pages cost nothing. */
+    size_t megabytes = *capacity * item_size >> 20;
+    size_t factor = vec_on_growth && megabytes >= 1 && megabytes < 4 ? 16 : 2;
+    size_t grown = MAX(MAX(wanted, *capacity * factor), 8);
     void *items;
     memcpy(&items, items_pointer, sizeof items);
     items = realloc(items, grown * item_size);
