@@ -6,7 +6,8 @@ endif()
 include(viewer.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(NATIVE REQUIRED IMPORTED_TARGET libdw libelf libmicrohttpd libusb-1.0 yajl libzstd)
+pkg_check_modules(NATIVE REQUIRED IMPORTED_TARGET
+                  inih libdw libelf libmicrohttpd libusb-1.0 yajl libzstd)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS *.c)
 list(FILTER library_sources EXCLUDE REGEX "/host/cli/")

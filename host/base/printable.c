@@ -24,3 +24,20 @@ void out_printable(struct out *out, const char *text)
         text += size;
     }
 }
+
+/* XML also forbids the two characters after U+FFFD. */
+void out_xml(struct out *out, const char *text)
+{
+    struct out printable = {0};
+    out_printable(&printable, text);
+    for (const char *at = out_string(&printable); *at; at++) {
+        if (strchr("<>&\"", *at))
+            out_printf(out, "&#%d;", *at);
+        else if (strncmp(at, "\xEF\xBF\xBE", 3) == 0 || strncmp(at, "\xEF\xBF\xBF", 3) == 0)
+            out_char(out, '?'), at += 2;
+        else
+            out_char(out, *at);
+    }
+    out->failed |= printable.failed;
+    out_free(&printable);
+}

@@ -7,4 +7,7 @@
  * and bytes that are not UTF-8 come out as \xHH. */
 void out_printable(struct out *out, const char *text);
 
+/* The same, as XML text or inside a double-quoted attribute. */
+void out_xml(struct out *out, const char *text);
+
 #endif

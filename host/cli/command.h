@@ -50,6 +50,7 @@ extern const struct command config_command;
 extern const struct command model_command;
 extern const struct command record_command;
 extern const struct command diff_command;
+extern const struct command check_command;
 
 /* `words` starts with the command's name. Asking for help is no error: it shows as option "help".
  */

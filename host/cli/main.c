@@ -5,7 +5,7 @@
 
 static const struct command *const commands[] = {
     &capture_command, &control_command, &record_command, &report_command, &view_command,
-    &convert_command, &diff_command,    &model_command,  &config_command,
+    &convert_command, &diff_command,    &check_command,  &model_command,  &config_command,
 };
 
 static const struct command *find_command(const char *name)

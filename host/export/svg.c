@@ -77,24 +77,9 @@ struct drawing {
     double total;
     unsigned depth;
     uint32_t event; /* NO_INDEX for spans */
-    struct out name, printable;
+    struct out name;
     struct out *out;
 };
-
-/* XML also forbids the two characters after U+FFFD. */
-static void write_text(struct drawing *drawing, const char *text)
-{
-    drawing->printable.buffer.count = 0;
-    out_printable(&drawing->printable, text);
-    for (const char *at = out_string(&drawing->printable); *at; at++) {
-        if (strchr("<>&", *at))
-            out_printf(drawing->out, "&#%d;", *at);
-        else if (strncmp(at, "\xEF\xBF\xBE", 3) == 0 || strncmp(at, "\xEF\xBF\xBF", 3) == 0)
-            out_char(drawing->out, '?'), at += 2;
-        else
-            out_char(drawing->out, *at);
-    }
-}
 
 static bool is_shown(const struct drawing *drawing, uint32_t node)
 {
@@ -156,11 +141,11 @@ static void write_frame(struct drawing *drawing, uint32_t index)
                "<svg class=\"frame\" x=\"%.5f%%\" width=\"%.5f%%\" y=\"%u\" height=\"%d\"><title>",
                100 * place->offset / drawing->total, 100 * share,
                TOP_PIXELS + (place->depth - 1) * ROW_PIXELS, ROW_PIXELS);
-    write_text(drawing, name);
+    out_xml(drawing->out, name);
     if (node->site != NO_INDEX && trace->sites.items[node->site].key.binary) {
         out_text(drawing->out, " in ");
-        write_text(drawing,
-                   trace_binary_name(trace, trace->sites.items[node->site].key.binary - 1));
+        out_xml(drawing->out,
+                trace_binary_name(trace, trace->sites.items[node->site].key.binary - 1));
     }
     out_printf(drawing->out,
                ": %s (%s), self %s</title><rect width=\"100%%\" height=\"100%%\" fill=\"",
@@ -168,7 +153,7 @@ static void write_frame(struct drawing *drawing, uint32_t index)
                amount(drawing, node->self).text);
     write_colour(drawing, node, name);
     out_text(drawing->out, "\"/><text x=\"4\" y=\"13\">");
-    write_text(drawing, name);
+    out_xml(drawing->out, name);
     out_text(drawing->out, "</text></svg>\n");
 }
 
@@ -181,9 +166,10 @@ static void write_heading(struct drawing *drawing)
                "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n<text id=\"heading\" "
                "x=\"4\" y=\"20\">",
                TOP_PIXELS + (drawing->depth + 1) * ROW_PIXELS, style);
-    write_text(drawing, drawing->event == NO_INDEX
-                            ? "cpu time"
-                            : trace_text(trace, trace->profile.events.items[drawing->event].name));
+    out_xml(drawing->out,
+            drawing->event == NO_INDEX
+                ? "cpu time"
+                : trace_text(trace, trace->profile.events.items[drawing->event].name));
     out_printf(
         drawing->out,
         ", %s in all</text>\n<text id=\"details\" x=\"4\" y=\"42\">%s</text>\n"
@@ -212,9 +198,8 @@ void export_svg(const struct trace *trace, const struct filter *filter, struct o
         }
         out_printf(out, "%s</svg>\n", script);
     }
-    out->failed |= !ready || drawing.name.failed || drawing.printable.failed;
+    out->failed |= !ready || drawing.name.failed;
     call_tree_free(&drawing.tree);
     VEC_FREE(&drawing.places);
     out_free(&drawing.name);
-    out_free(&drawing.printable);
 }

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import perf_support as perf
 from firmware import elf, record
 from support import FIXTURES, anemo, named
 from timeline import STACK, US, Timeline
@@ -96,3 +97,19 @@ def test_names_stay_text(tmp_path):
     assert "\x1b" not in anemo("diff", old, new).stdout
     row = r"| `a\x7c\x60<b>\x1b[2J` | 100.0 µs | 200.0 µs | +100.0 µs | +100.0% |"
     assert row in anemo("diff", old, new, "--markdown").stdout
+
+
+def test_samples_are_compared_as_shares(tmp_path):
+    def recording(name, counts):
+        records = [perf.attribute(0), perf.comm(1, b"app")]
+        for place, (binary, count) in enumerate(counts.items(), 1):
+            records.append(perf.mmap(1, place << 16, 4096, 0, f"/{binary}"))
+            records += [perf.sample(1, len(records) + i, place << 16) for i in range(count)]
+        (tmp_path / name).write_bytes(perf.PIPE_HEADER + b"".join(records))
+        return tmp_path / name
+
+    old = recording("old", {"grows": 200, "steady": 100, "shrinks": 700})
+    new = recording("new", {"grows": 800, "steady": 220, "shrinks": 978, "rare": 2})
+    rows = [row for row in diff(old, new)["changes"] if row["kind"] == "samples"]
+    assert [row["change"] for row in rows] == pytest.approx([-0.211, 0.2])
+    assert "grows" in rows[1]["name"]

@@ -1,0 +1,284 @@
+#include "budget/budget.h"
+
+#include <ctype.h>
+#include <ini.h>
+#include <math.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "os/file.h"
+
+#define BIT(n) (1U << (n))
+#define SPANS (BIT(MEASURE_INTERRUPT + 1) - 1)
+#define REGIONS (BIT(MEASURE_STACK) | BIT(MEASURE_HEAP) | BIT(MEASURE_ARENA))
+
+/* A name that ends in "p" is followed by its percentile. */
+static const struct key {
+    const char *name;
+    unsigned kinds;
+    enum figure figure;
+    unsigned units;
+} keys[] = {
+    {"p", SPANS, FIGURE_WALL, BIT(UNIT_NS)},
+    {"max", SPANS, FIGURE_WALL, BIT(UNIT_NS)},
+    {"cpu_p", SPANS, FIGURE_CPU, BIT(UNIT_NS)},
+    {"cpu_max", SPANS, FIGURE_CPU, BIT(UNIT_NS)},
+    {"wake_p", BIT(MEASURE_THREAD), FIGURE_WAKE, BIT(UNIT_NS)},
+    {"wake_max", BIT(MEASURE_THREAD), FIGURE_WAKE, BIT(UNIT_NS)},
+    {"load", BIT(MEASURE_THREAD) | BIT(MEASURE_CPU), FIGURE_VALUE, BIT(UNIT_SHARE)},
+    {"share", BIT(MEASURE_SAMPLES), FIGURE_VALUE, BIT(UNIT_SHARE)},
+    {"used", REGIONS | BIT(MEASURE_RAM) | BIT(MEASURE_FLASH), FIGURE_VALUE, BIT(UNIT_BYTES)},
+    {"headroom", REGIONS, FIGURE_HEADROOM, BIT(UNIT_SHARE) | BIT(UNIT_BYTES)},
+    {"growth", BIT(WHOLE_TRACE) - 1, FIGURE_GROWTH, BIT(UNIT_SHARE)},
+    {"lost_events", BIT(WHOLE_TRACE), FIGURE_LOST_EVENTS, BIT(UNIT_COUNT)},
+    {"damaged_bytes", BIT(WHOLE_TRACE), FIGURE_DAMAGED_BYTES, BIT(UNIT_COUNT) | BIT(UNIT_BYTES)},
+};
+
+struct reader {
+    struct budget *budget;
+    const char *rest;
+    unsigned line;
+    struct rule section; /* what its rules share; `line` is 0 before the first */
+    bool section_is_empty, failed;
+    struct error *error;
+};
+
+static bool parse_limit(const char *text, enum measure_unit *unit, double *limit)
+{
+    static const struct {
+        const char *name;
+        enum measure_unit unit;
+        double scale;
+    } units[] = {{"", UNIT_COUNT, 1},
+                 {"%", UNIT_SHARE, 0.01},
+                 {"B", UNIT_BYTES, 1},
+                 {"KiB", UNIT_BYTES, 0x1p10},
+                 {"MiB", UNIT_BYTES, 0x1p20}};
+    char *name;
+    double value = strtod(text, &name);
+    if (name == text || !isfinite(value) || value < 0)
+        return false;
+    name += strspn(name, " \t");
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (strcasecmp(name, units[i].name) == 0) {
+            *unit = units[i].unit;
+            *limit = value * units[i].scale;
+            return true;
+        }
+    }
+    struct error ignored;
+    int64_t ns;
+    if (!units_parse_time(text, &ns, &ignored))
+        return false;
+    *unit = UNIT_NS;
+    *limit = (double)ns;
+    return true;
+}
+
+static const char *keep(struct reader *reader, const char *text, size_t size)
+{
+    uint32_t id = pool_intern(&reader->budget->texts, text, size);
+    if (id != NO_INDEX)
+        return pool_bytes(&reader->budget->texts, id);
+    error_no_memory(reader->error);
+    return NULL;
+}
+
+static bool end_section(struct reader *reader)
+{
+    if (!reader->section_is_empty)
+        return true;
+    reader->line = reader->section.line;
+    return error_set(reader->error, "this section has no limit; add one or remove it");
+}
+
+/* inih cuts a section's name at 49 bytes, and functions have longer ones. */
+static bool begin_section(struct reader *reader, const char *text)
+{
+    const char *end = strchr(text, ']');
+    if (!end)
+        return true; /* inih reports it */
+    text += strspn(text, " \t");
+    size_t size = strcspn(text, " \t]");
+    enum measure_kind kind = 0;
+    for (; kind <= WHOLE_TRACE; kind++) {
+        const char *name = kind == WHOLE_TRACE ? "trace" : measure_kinds[kind].name;
+        if (strlen(name) == size && strncasecmp(text, name, size) == 0)
+            break;
+    }
+    if (kind > WHOLE_TRACE)
+        return error_set(
+            reader->error,
+            "there is no section '%.*s'; use trace, layer, inference, scope, function, "
+            "interrupt, samples, thread, cpu, stack, heap, arena, ram or flash",
+            (int)size, text);
+    text += size + strspn(text + size, " \t");
+    while (end > text && isspace((unsigned char)end[-1]))
+        end--;
+    const char *pattern = end > text ? keep(reader, text, (size_t)(end - text)) : "*";
+    reader->section = (struct rule){.kind = kind, .pattern = pattern, .line = reader->line};
+    reader->section_is_empty = true;
+    return pattern != NULL;
+}
+
+/* Drops the indent, which inih would take for a value that goes on. */
+static char *next_line(char *line, int room, void *context)
+{
+    struct reader *reader = context;
+    if (reader->failed || !*reader->rest)
+        return NULL;
+    const char *text = reader->rest + strspn(reader->rest, " \t");
+    size_t size = strcspn(text, "\r\n");
+    reader->rest = text + size + (text[size] == '\r');
+    reader->rest += *reader->rest == '\n';
+    reader->line++;
+    snprintf(line, (size_t)room, "%.*s", (int)size, text);
+    if (size >= (size_t)room && !strchr(";#", *line))
+        reader->failed =
+            !error_set(reader->error, "it is over %d bytes; shorten a name with *", room - 1);
+    else if (*line == '[')
+        reader->failed = !end_section(reader) || !begin_section(reader, line + 1);
+    return reader->failed ? NULL : line;
+}
+
+static bool is_ranked(const struct key *key)
+{
+    return key->name[strlen(key->name) - 1] == 'p';
+}
+
+static bool key_matches(const struct key *key, const char *name, unsigned *percentile)
+{
+    size_t size = strlen(key->name);
+    *percentile = 100;
+    if (!is_ranked(key))
+        return strcasecmp(name, key->name) == 0;
+    if (strncasecmp(name, key->name, size) != 0 || !isdigit((unsigned char)name[size]))
+        return false;
+    char *end;
+    unsigned long rank = strtoul(name + size, &end, 10);
+    *percentile = (unsigned)rank;
+    return !*end && rank >= 1 && rank <= 100;
+}
+
+static bool refuse_key(struct reader *reader, const char *name)
+{
+    struct out known = {0};
+    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++) {
+        if (key->kinds & BIT(reader->section.kind))
+            out_printf(&known, "%s%s%s", known.buffer.count ? ", " : "", key->name,
+                       is_ranked(key) ? "1 to 100" : "");
+    }
+    error_set(reader->error, "this section has no limit '%s'; it has %s", name, out_string(&known));
+    out_free(&known);
+    return false;
+}
+
+static bool refuse_limit(struct reader *reader, const char *value, unsigned units)
+{
+    static const char *const examples[] = {"1.5 ms (ns, us, ms, s)", "20%", "512 B (B, KiB, MiB)",
+                                           "10"};
+    unsigned first = (unsigned)__builtin_ctz(units);
+    unsigned others = units & ~BIT(first);
+    return error_set(reader->error, "'%s' does not fit this limit; write it like %s%s%s", value,
+                     examples[first], others ? " or " : "",
+                     others ? examples[__builtin_ctz(others)] : "");
+}
+
+static bool push_rule(struct budget *budget, struct rule rule, struct error *error)
+{
+    if (!VEC_PUSH(&budget->rules))
+        return error_no_memory(error);
+    *VEC_LAST(&budget->rules) = rule;
+    return true;
+}
+
+static bool add_rule(struct reader *reader, const char *name, const char *value)
+{
+    if (!reader->section.line)
+        return error_set(reader->error, "'%s' comes before any section, such as [scope NAME]",
+                         name);
+    if (reader->budget->rules.count == BUDGET_MAX_RULES)
+        return error_set(reader->error, "there are over %d limits; cover several names with *",
+                         BUDGET_MAX_RULES);
+    struct rule rule = reader->section;
+    const struct key *key = keys;
+    while (!(key->kinds & BIT(rule.kind)) || !key_matches(key, name, &rule.percentile)) {
+        if (++key == keys + COUNT_OF(keys))
+            return refuse_key(reader, name);
+    }
+    unsigned units = key->units;
+    if (key->figure == FIGURE_GROWTH)
+        units |= BIT(measure_kinds[rule.kind].unit);
+    bool is_number = parse_limit(value, &rule.unit, &rule.limit);
+    if (is_number && rule.unit == UNIT_COUNT && rule.limit == 0)
+        rule.unit = (enum measure_unit)__builtin_ctz(units);
+    if (!is_number || !(units & BIT(rule.unit)))
+        return refuse_limit(reader, value, units);
+    rule.figure = key->figure;
+    rule.line = reader->line;
+    rule.key = keep(reader, name, strlen(name));
+    reader->section_is_empty = false;
+    return rule.key && push_rule(reader->budget, rule, reader->error);
+}
+
+static int take_pair(void *context, const char *section, const char *name, const char *value)
+{
+    (void)section;
+    struct reader *reader = context;
+    size_t size = strcspn(value, "#"); /* inih knows only ; after a value */
+    while (size && isspace((unsigned char)value[size - 1]))
+        size--;
+    const char *limit = keep(reader, value, size);
+    reader->failed = !limit || !add_rule(reader, name, limit);
+    return true;
+}
+
+static bool parse(struct budget *budget, const char *text, size_t size, struct error *error)
+{
+    if (strlen(text) != size)
+        return error_set(error, "it is binary or UTF-16; save it as UTF-8");
+    /* next_line() looks for sections before inih drops the byte-order mark. */
+    struct reader reader = {.budget = budget,
+                            .error = error,
+                            .rest = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0)};
+    int bad_line = ini_parse_stream(next_line, &reader, take_pair, &reader);
+    if (bad_line)
+        return error_set(error, "line %d: expected [section], key = value, or a # comment",
+                         bad_line);
+    if (reader.failed || !end_section(&reader)) {
+        char place[32];
+        snprintf(place, sizeof place, "line %u", reader.line);
+        return error_prefix(error, place);
+    }
+    return budget->rules.count || error_set(error, "it has no limit; --propose writes some");
+}
+
+static bool allow_none(struct budget *budget, enum figure figure, const char *key,
+                       struct error *error)
+{
+    VEC_EACH (rule, &budget->rules) {
+        if (rule->figure == figure)
+            return true;
+    }
+    struct rule rule = {
+        .kind = WHOLE_TRACE, .pattern = "*", .key = key, .figure = figure, .unit = UNIT_COUNT};
+    return push_rule(budget, rule, error);
+}
+
+bool budget_read(struct budget *budget, const char *path, struct error *error)
+{
+    struct out text = {0};
+    bool done = file_read_all(path, BUDGET_MAX_BYTES, &text, error);
+    size_t size = text.buffer.count;
+    if (done && !parse(budget, out_string(&text), size, error))
+        done = error_prefix(error, file_display_name(path));
+    out_free(&text);
+    return done && allow_none(budget, FIGURE_LOST_EVENTS, "lost_events", error) &&
+           allow_none(budget, FIGURE_DAMAGED_BYTES, "damaged_bytes", error);
+}
+
+void budget_free(struct budget *budget)
+{
+    VEC_FREE(&budget->rules);
+    pool_free(&budget->texts);
+}

@@ -1,0 +1,189 @@
+#include "budget/judge.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdio.h>
+
+#define ROUNDING 1e-12 /* so that 20% of a stack is not less than 20% */
+
+bool rule_covers(const struct rule *rule, const struct measure *measure)
+{
+    if (rule->kind != measure->kind)
+        return false;
+    if (fnmatch(rule->pattern, measure->name, FNM_NOESCAPE) == 0)
+        return true;
+    if (!*measure->model || !strchr(rule->pattern, '/'))
+        return false;
+    char name[1024];
+    snprintf(name, sizeof name, "%s/%s", measure->model, measure->name);
+    return fnmatch(rule->pattern, name, FNM_NOESCAPE) == 0;
+}
+
+static double percentile_of(struct distribution *set, unsigned percent)
+{
+    return set->values.count ? (double)distribution_percentile(set, percent) : NAN;
+}
+
+static double headroom_of(const struct trace *trace, const struct measure *measure, bool as_share)
+{
+    double size = measure->kind == MEASURE_ARENA
+                      ? (double)trace->models.items[measure->source].arena_size
+                      : (double)trace->series.items[measure->source].size;
+    return size > 0 ? MAX(size - measure->value, 0) / (as_share ? size : 1) : NAN;
+}
+
+double rule_figure(const struct rule *rule, const struct measures *measures,
+                   const struct measure *measure)
+{
+    struct analysis *analysis = measures->analysis;
+    uint32_t source = measure->source;
+    switch (rule->figure) {
+    case FIGURE_WALL:
+        return percentile_of(&analysis->sites.rows.items[source].each_wall, rule->percentile);
+    case FIGURE_CPU:
+        return percentile_of(&analysis->sites.rows.items[source].each_cpu, rule->percentile);
+    case FIGURE_WAKE:
+        return percentile_of(&analysis->threads.rows.items[source].latency, rule->percentile);
+    case FIGURE_HEADROOM:
+        return headroom_of(measures->trace, measure, rule->unit == UNIT_SHARE);
+    default:
+        return measure->value;
+    }
+}
+
+static const char *take_text(struct judgement *judgement)
+{
+    const char *text = out_string(&judgement->text);
+    uint32_t id = pool_intern(&judgement->texts, text, strlen(text));
+    judgement->text.buffer.count = 0;
+    judgement->out_of_memory |= id == NO_INDEX || judgement->text.failed;
+    return id == NO_INDEX ? "" : pool_bytes(&judgement->texts, id);
+}
+
+/* Its message is what has been written to judgement->text. */
+static void conclude(struct judgement *judgement, const struct rule *rule,
+                     const struct measure *measure, const char *whole, bool failed)
+{
+    struct outcome outcome = {whole, rule->key, take_text(judgement), failed};
+    if (!whole) {
+        out_printf(&judgement->text, "%s ", measure_kinds[rule->kind].name);
+        if (measure)
+            measure_name(measure, &judgement->text);
+        else
+            out_text(&judgement->text, rule->pattern);
+        outcome.subject = take_text(judgement);
+    }
+    judgement->failures += failed;
+    if (VEC_PUSH(&judgement->outcomes))
+        *VEC_LAST(&judgement->outcomes) = outcome;
+    else
+        judgement->out_of_memory = true;
+}
+
+/* Writes the figure beside its limit, and returns whether it breaks it. */
+static bool weigh(struct judgement *judgement, const struct rule *rule, double figure)
+{
+    bool is_floor = rule->figure == FIGURE_HEADROOM;
+    bool broken = (is_floor ? rule->limit - figure : figure - rule->limit) > ROUNDING;
+    const char *sign = figure < 0 ? "-" : rule->figure == FIGURE_GROWTH ? "+" : "";
+    out_printf(&judgement->text, "%s%s, %s the %s of %s", sign,
+               measure_amount(rule->unit, fabs(figure)).text,
+               is_floor ? (broken ? "under" : "keeps") : (broken ? "over" : "within"),
+               is_floor ? "minimum" : "limit", measure_amount(rule->unit, rule->limit).text);
+    return broken;
+}
+
+/* A gap of unknown size lost at least one. */
+static uint64_t least_lost(const struct trace *trace)
+{
+    uint64_t lost = trace->lost_events;
+    VEC_EACH (gap, &trace->gaps)
+        lost += !gap->events && gap->cause != GAP_DAMAGE;
+    return lost;
+}
+
+static void judge_losses(struct judgement *judgement, const struct rule *rule,
+                         const struct trace *trace, const char *subject)
+{
+    uint64_t lost = rule->figure == FIGURE_LOST_EVENTS ? least_lost(trace) : trace->damaged_bytes;
+    bool broken = weigh(judgement, rule, (double)lost);
+    if (broken)
+        out_text(&judgement->text, "; too damaged to judge: record again, or allow it in [trace]");
+    conclude(judgement, rule, NULL, subject, broken);
+}
+
+/* Gaps cut the longest spans first, so the few that are left would flatter. */
+static bool refuse_if_cut(struct judgement *judgement, const struct rule *rule,
+                          const struct measures *measures, const struct measure *measure)
+{
+    if (measure_kinds[measure->kind].unit != UNIT_NS)
+        return false;
+    const struct site_figures *row = &measures->analysis->sites.rows.items[measure->source];
+    uint64_t cut = row->incomplete - row->unfinished;
+    if (cut <= row->count)
+        return false;
+    out_printf(&judgement->text, "too damaged to judge: %s cut, and only %s whole",
+               units_count(cut).text, units_count(row->count).text);
+    conclude(judgement, rule, measure, NULL, true);
+    return true;
+}
+
+static void judge_figures(struct judgement *judgement, const struct rule *rule,
+                          const struct measures *measures)
+{
+    VEC_EACH (measure, &measures->rows) {
+        double figure = rule_covers(rule, measure) ? rule_figure(rule, measures, measure) : NAN;
+        if (!isnan(figure) && !refuse_if_cut(judgement, rule, measures, measure))
+            conclude(judgement, rule, measure, NULL, weigh(judgement, rule, figure));
+    }
+}
+
+static void judge_growth(struct judgement *judgement, const struct rule *rule,
+                         const struct measures *measures, const struct diff *diff)
+{
+    VEC_EACH (change, &diff->rows) {
+        if (!change->before || !change->after || !rule_covers(rule, change->after) ||
+            refuse_if_cut(judgement, rule, measures, change->after))
+            continue;
+        double growth = change->delta;
+        if (rule->unit == UNIT_SHARE && growth != 0)
+            growth = change->before->value > 0 ? growth / change->before->value : INFINITY;
+        bool broken = weigh(judgement, rule, growth);
+        bool is_noise = change->delta <= change->noise;
+        if (broken && is_noise)
+            out_text(&judgement->text, ", but inside the noise");
+        conclude(judgement, rule, change->after, NULL, broken && !is_noise);
+    }
+}
+
+bool judge_trace(struct judgement *judgement, const struct budget *budget,
+                 const struct measures *measures, const struct trace *baseline,
+                 const struct diff *diff)
+{
+    VEC_EACH (rule, &budget->rules) {
+        size_t earlier = judgement->outcomes.count;
+        if (rule->kind == WHOLE_TRACE) {
+            judge_losses(judgement, rule, measures->trace, "trace");
+            if (baseline)
+                judge_losses(judgement, rule, baseline, "baseline");
+            continue;
+        }
+        if (rule->figure == FIGURE_GROWTH)
+            judge_growth(judgement, rule, measures, diff);
+        else
+            judge_figures(judgement, rule, measures);
+        if (judgement->outcomes.count == earlier) {
+            out_printf(&judgement->text, "line %u matches nothing with this figure in %s",
+                       rule->line, rule->figure == FIGURE_GROWTH ? "both traces" : "the trace");
+            conclude(judgement, rule, NULL, NULL, true);
+        }
+    }
+    return !judgement->out_of_memory;
+}
+
+void judgement_free(struct judgement *judgement)
+{
+    VEC_FREE(&judgement->outcomes);
+    pool_free(&judgement->texts);
+    out_free(&judgement->text);
+}

@@ -1,0 +1,42 @@
+/* Holds a trace against a budget. */
+#ifndef BUDGET_JUDGE_H
+#define BUDGET_JUDGE_H
+
+#include "analysis/diff.h"
+#include "budget/budget.h"
+
+/* One rule, applied to one thing. */
+struct outcome {
+    const char *subject; /* such as "scope filter" */
+    const char *key, *message;
+    bool failed;
+};
+
+/* A zeroed one is empty. */
+struct judgement {
+    VEC(struct outcome) outcomes;
+    size_t failures;
+    struct pool texts;
+    struct out text;
+    bool out_of_memory;
+};
+
+/* With no baseline, it is NULL and the diff is empty. False when memory runs out. */
+bool judge_trace(struct judgement *judgement, const struct budget *budget,
+                 const struct measures *measures, const struct trace *baseline,
+                 const struct diff *diff);
+void judgement_free(struct judgement *judgement);
+
+/* A figure of the trace itself, so not growth. NaN if the trace does not give it. */
+double rule_figure(const struct rule *rule, const struct measures *measures,
+                   const struct measure *measure);
+bool rule_covers(const struct rule *rule, const struct measure *measure);
+
+/* write.c */
+void judgement_write_text(const struct judgement *judgement, struct out *out);
+void judgement_write_junit(const struct judgement *judgement, struct out *out);
+
+/* propose.c: a budget that this trace keeps, unless it has losses. */
+void budget_propose(const struct measures *measures, struct out *out);
+
+#endif

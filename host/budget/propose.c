@@ -1,0 +1,104 @@
+#include <math.h>
+
+#include "budget/judge.h"
+
+enum {
+    LONGEST_PATTERN = 160,
+    MOST_OF_A_KIND = 300
+};
+
+#define TIME_MARGIN 1.1
+#define MEMORY_MARGIN 1.05
+#define LOAD_MARGIN 0.05
+#define HEADROOM_KEPT 0.75
+
+static const struct rule proposals[] = {
+    {MEASURE_INFERENCE, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
+    {MEASURE_LAYER, .key = "cpu_p50", .figure = FIGURE_CPU, .percentile = 50, .unit = UNIT_NS},
+    {MEASURE_SCOPE, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
+    {MEASURE_INTERRUPT, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
+    {MEASURE_CPU, .key = "load", .unit = UNIT_SHARE},
+    {MEASURE_SAMPLES, .key = "share", .unit = UNIT_SHARE},
+    {MEASURE_STACK, .key = "headroom", .figure = FIGURE_HEADROOM, .unit = UNIT_SHARE},
+    {MEASURE_HEAP, .key = "used", .unit = UNIT_BYTES},
+    {MEASURE_ARENA, .key = "used", .unit = UNIT_BYTES},
+    {MEASURE_RAM, .key = "used", .unit = UNIT_BYTES},
+    {MEASURE_FLASH, .key = "used", .unit = UNIT_BYTES},
+};
+
+/* What a section's name cannot hold, and all past plain ASCII, becomes a wildcard. */
+static void write_pattern(const struct measure *measure, struct out *pattern)
+{
+    struct out name = {0};
+    measure_name(measure, &name);
+    const char *text = out_string(&name);
+    pattern->buffer.count = 0;
+    bool was_wild = false;
+    for (const char *at = text; *at && pattern->buffer.count <= LONGEST_PATTERN; at++) {
+        unsigned char byte = (unsigned char)*at;
+        bool is_wild = byte < ' ' || byte > '~' || strchr("[];*", byte) ||
+                       (byte == ' ' && (at == text || !at[1])) ||
+                       pattern->buffer.count == LONGEST_PATTERN;
+        if (!is_wild)
+            out_char(pattern, *at);
+        else if (!was_wild)
+            out_char(pattern, '*');
+        was_wild = is_wild;
+    }
+    pattern->failed |= name.failed;
+    out_free(&name);
+}
+
+/* A pattern may cover more than the name that it was made from. */
+static double worst_figure(const struct rule *rule, const struct measures *measures)
+{
+    double worst = NAN;
+    VEC_EACH (measure, &measures->rows) {
+        if (rule_covers(rule, measure)) {
+            double figure = rule_figure(rule, measures, measure);
+            worst = rule->figure == FIGURE_HEADROOM ? fmin(worst, figure) : fmax(worst, figure);
+        }
+    }
+    return worst;
+}
+
+static void write_limit(const struct rule *rule, double figure, struct out *out)
+{
+    out_printf(out, "\n[%s %s]\n%s = ", measure_kinds[rule->kind].name, rule->pattern, rule->key);
+    if (rule->figure == FIGURE_HEADROOM)
+        out_printf(out, "%.0f%%", floor(100 * figure * HEADROOM_KEPT));
+    else if (rule->unit == UNIT_SHARE)
+        out_printf(out, "%.0f%%", MIN(ceil(100 * (figure + LOAD_MARGIN)), 100));
+    else if (rule->unit == UNIT_BYTES)
+        out_printf(out, "%.0f B", ceil(figure * MEMORY_MARGIN));
+    else
+        out_text(out, measure_amount(UNIT_NS, ceil(figure * TIME_MARGIN)).text);
+    out_printf(out, " ; measured %s\n", measure_amount(rule->unit, figure).text);
+}
+
+void budget_propose(const struct measures *measures, struct out *out)
+{
+    out_text(out, "# For anemo check. These limits leave a margin over one trace; set your own.\n"
+                  "\n[trace]\nlost_events = 0\ndamaged_bytes = 0\n");
+    struct out pattern = {0};
+    for (size_t i = 0; i < COUNT_OF(proposals); i++) {
+        struct rule rule = proposals[i];
+        size_t written = 0;
+        VEC_EACH (measure, &measures->rows) {
+            if (measure->kind != rule.kind || measure->namesakes ||
+                (rule.kind == MEASURE_SAMPLES && measure->value < LOAD_MARGIN))
+                continue;
+            if (written++ == MOST_OF_A_KIND) {
+                out_printf(out, "\n# Only the first %d of this kind are listed.\n", MOST_OF_A_KIND);
+                break;
+            }
+            write_pattern(measure, &pattern);
+            rule.pattern = out_string(&pattern);
+            double figure = worst_figure(&rule, measures);
+            if (!isnan(figure))
+                write_limit(&rule, figure, out);
+        }
+    }
+    out->failed |= pattern.failed;
+    out_free(&pattern);
+}

@@ -1,0 +1,144 @@
+"""`anemo check`: budgets, as people write them."""
+
+from xml.etree import ElementTree
+
+import pytest
+from firmware import record
+from support import FIXTURES, anemo
+from timeline import ASLEEP, STACK, Timeline
+
+
+def sample(folder, name="work", scale=1, dropped=0):
+    """Spans of 100 to 1000 us, a load of a half, and a stack that is 80% full."""
+    line = Timeline()
+    line.name("scope", 1, name)
+    line.name("thread", 1, "main")
+    line.name("thread", 2, "idle")
+    line.at(0, "memory", 0x1000, 1000, 800, 800, 0, STACK)
+    line.at(0, "model", 0, 0, 4096, 24, 1000, 0, 1, 1)
+    for time in list(range(100, 1001, 100)) * 10:
+        line.at(line.time, "thread_switch", 1, ASLEEP)
+        line.span(line.time, line.time + round(time * scale), "scope", 1)
+        line.at(line.time, "thread_switch", 2, ASLEEP)
+        line.at(line.time + time, "thread_switch", 1, ASLEEP)
+    if dropped:
+        line.drop(dropped)
+        line.name("scope", 1, name)
+    folder.mkdir(exist_ok=True)
+    return line.save(folder)
+
+
+def check(folder, trace, budget, *arguments, status=0):
+    path = folder / "budget.ini"
+    path.write_bytes(budget if isinstance(budget, bytes) else budget.encode())
+    return anemo("check", trace, "--budget", path, *arguments, status=status)
+
+
+def failures(result):
+    return [line[6:] for line in result.stdout.splitlines() if line.startswith("FAIL")]
+
+
+def test_the_slow_demo_fails_and_the_usual_one_passes(tmp_path):
+    usual, slow = (record(name, tmp_path) for name in ("demo", "demo-slow"))
+    proposed = anemo("check", usual, "--propose").stdout
+    for budget, more in ((proposed, ()), ("[layer]\ngrowth = 5%", ("--baseline", usual))):
+        check(tmp_path, usual, budget, *more)
+        (failure,) = failures(check(tmp_path, slow, budget, *more, status=1))
+        assert failure.startswith("layer gesture/DEPTHWISE_CONV_2D_0_2: ")
+
+
+@pytest.mark.parametrize(
+    ("rule", "kept", "broken"),
+    [
+        ("[scope work]\np90", "900 us", "899us"),
+        ("[scope w*]\ncpu_max", "1 ms", "0.99 ms"),
+        ("[cpu]\nload", "50.1%", "49.9 %"),
+        ("[thread main]\nload", "50.1%", "49.9%"),
+        ("[stack]\nheadroom", "20%", "21%"),
+        ("[stack]\nheadroom", "200 B", "201 B"),
+        ("[arena]\nused", "1 KiB", "1023 B"),
+        ("[arena]\nheadroom", "75%", "76%"),
+    ],
+)
+def test_each_limit_at_its_edge(tmp_path, rule, kept, broken):
+    trace = sample(tmp_path)
+    check(tmp_path, trace, f"{rule} = {kept}")
+    assert len(failures(check(tmp_path, trace, f"{rule} = {broken}", status=1))) == 1
+
+
+def test_growth_must_pass_the_limit_and_the_noise(tmp_path):
+    baseline = ("--baseline", sample(tmp_path / "old"))
+    budget = "[scope]\ngrowth = 5%"
+    assert "noise" in check(tmp_path, sample(tmp_path, scale=1.1), budget, *baseline).stdout
+    doubled = sample(tmp_path, scale=2)
+    assert "+100.0%" in check(tmp_path, doubled, budget, *baseline, status=1).stdout
+    check(tmp_path, doubled, "[scope]\ngrowth = 551 us", *baseline)
+
+
+def test_no_match_and_losses_fail(tmp_path):
+    result = check(tmp_path, sample(tmp_path), "[scope wrok]\nmax = 1 s", status=1)
+    assert "line 2 matches nothing" in result.stdout
+    lossy, budget = sample(tmp_path, dropped=7), "[scope]\nmax = 1 s\n"
+    assert "lost_events: 7, over" in check(tmp_path, lossy, budget, status=1).stdout
+    check(tmp_path, lossy, budget + "[trace]\nlost_events = 7")
+    check(tmp_path, sample(tmp_path / "new"), budget, "--baseline", lossy, status=1)
+    whole = sample(tmp_path).read_bytes()
+    lossy.write_bytes(whole[:2000] + b"\xff\xfe" + whole[2002:])
+    assert "too damaged" in check(tmp_path, lossy, budget, status=1).stdout
+
+
+def test_odd_names_in_junit_and_in_a_proposal(tmp_path):
+    trace, junit = sample(tmp_path, name='<a href="x">&[0] ;\x1b'), tmp_path / "results.xml"
+    result = check(tmp_path, trace, "[scope]\nmax = 1 us", "--junit", junit, status=1)
+    assert "\x1b" not in result.stdout
+    suite = ElementTree.parse(junit).find("testsuite")
+    assert (suite.get("tests"), suite.get("failures"), len(suite)) == ("3", "1", 3)
+    assert suite.find("testcase[failure]").get("name") == r'scope <a href="x">&[0] ;\x1b: max'
+    assert "scope <a" in check(tmp_path, trace, anemo("check", trace, "--propose").stdout).stdout
+    assert ".xml" in check(tmp_path, trace, "", "--junit", trace, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["zephyr/demo-smp.ctf", "runtimes/tvm-aot.ctf", "x86-64.perf"])
+def test_a_trace_keeps_its_own_proposal(tmp_path, name):
+    proposed = anemo("check", FIXTURES / name, "--propose").stdout
+    assert check(tmp_path, FIXTURES / name, proposed).stdout.count("ok  ") > 2
+
+
+def test_a_budget_reads_the_same_however_it_was_saved(tmp_path):
+    name = "a_name_that_is_longer_than_inih_keeps_of_a_section"
+    trace = sample(tmp_path, name=name)
+    clean = f"[scope {name}]\np50 = 1 us ; why\nmax = 1 s\n"
+    expected = check(tmp_path, trace, clean, status=1).stdout
+    assert "p50: 500.0 µs, over" in expected
+    for text in (
+        clean.replace("\n", "\r\n"),
+        "\ufeff" + clean,
+        clean.replace(";", "#"),
+        "\ufeff# " + "-" * 300 + "\r\n\r\n" + clean.replace("\n", " \r\n\t"),
+        clean.replace("scope", " Scope ").replace("us", "US").strip(),
+    ):
+        assert check(tmp_path, trace, text, status=1).stdout == expected
+
+
+@pytest.mark.parametrize(
+    ("budget", "cause"),
+    [
+        ("", "no limit"),
+        ("max = 1 s", "line 1: 'max' comes before"),
+        ("[scoop]\nmax = 1 s", "line 1: there is no section 'scoop'"),
+        ("[scope]\n[cpu]\nload = 1%", "line 1: this section has no limit"),
+        ("[scope]\np99.9 = 1 s", "line 2: this section has no limit 'p99.9'"),
+        ("[scope]\nmax = 12", "line 2: '12' does not fit"),
+        ("[scope]\nmax = 1,5 ms", "line 2: '1,5 ms' does not fit"),
+        ("[scope]\nmax 1 s", "line 2: expected"),
+        ("[scope]\ngrowth = 1%", "--baseline"),
+        ("[scope]\nmax = 1 s".encode("utf-16"), "UTF-16"),
+        pytest.param(f"[scope {'x' * 300}]", "line 1: it is over", id="long line"),
+        pytest.param("[scope]\n" + "max = 1 s\n" * 2001, "over 2000", id="many limits"),
+        pytest.param("#\n" * 600_000, "larger than", id="large file"),
+    ],
+)
+def test_a_faulty_budget_is_refused(tmp_path, budget, cause):
+    message = check(tmp_path, FIXTURES / "stream-v1.ctf", budget, status=2).stderr
+    assert "budget.ini" in message
+    assert cause in message
