@@ -120,16 +120,24 @@ static uint64_t add_name(const struct recorder *recorder, uint64_t name,
     return next;
 }
 
-void recorder_describe(const struct recorder *recorder, struct host_records *records)
+uint64_t recorder_describe(const struct recorder *recorder, struct host_records *records)
 {
     struct map seen = {0};
     recorder_add_firmware(recorder, records);
     add_costs(recorder, records);
-    uint64_t name = remote_read_number(recorder->remote,
-                                       recorder->at[ANEMO_AT_RECORDER] + recorder->layout.names,
-                                       recorder->layout.pointer_bytes);
+    uint64_t link = recorder->at[ANEMO_AT_RECORDER] + recorder->layout.names;
+    uint64_t name = remote_read_number(recorder->remote, link, recorder->layout.pointer_bytes);
     while (name && seen.count < MAX_NAMES && map_get(&seen, name) == NO_INDEX &&
-           map_put(&seen, name, 0))
+           map_put(&seen, name, 0)) {
+        link = name; /* a name begins with its link */
         name = add_name(recorder, name, records);
+    }
     map_free(&seen);
+    return link;
+}
+
+bool recorder_has_name_at(const struct recorder *recorder, uint64_t link)
+{
+    uint64_t name = 0;
+    return remote_try_read(recorder->remote, link, &name, recorder->layout.pointer_bytes) && name;
 }

@@ -29,8 +29,10 @@ bool recorder_find(struct recorder *recorder, const struct image *image,
 
 struct recorder_state recorder_read_state(const struct recorder *recorder);
 
-/* Adds the firmware's identity, the costs, the names and the models. */
-void recorder_describe(const struct recorder *recorder, struct host_records *records);
+/* Adds the firmware's identity, the costs, the names and the models. Returns the address of the
+ * list's last link, where the next name will join it. */
+uint64_t recorder_describe(const struct recorder *recorder, struct host_records *records);
+bool recorder_has_name_at(const struct recorder *recorder, uint64_t link);
 void recorder_add_info(const struct recorder *recorder, struct recorder_state state,
                        struct host_records *records);
 void recorder_add_firmware(const struct recorder *recorder, struct host_records *records);

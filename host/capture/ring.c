@@ -33,6 +33,7 @@ struct ring {
     struct ring_boot {
         struct recorder_state seen, stated;
         bool has_stated;
+        uint64_t last_name_link;
         uint32_t description_crc;
         unsigned descriptions, takes;
         struct ring_cpu cpus[UINT8_MAX];
@@ -195,14 +196,16 @@ static int compare_blocks(const void *left, const void *right)
     return a->cpu != b->cpu ? COMPARE(a->cpu, b->cpu) : COMPARE(a->events_before, b->events_before);
 }
 
+/* A new name is read at once, since a reset or a lost link may come before the next turn. */
 static void describe(struct ring *ring, struct ring_lane *lane, bool is_last, struct out *stream)
 {
     struct ring_boot *boot = &ring->boot;
     bool is_owed = boot->descriptions < DESCRIPTIONS_AT_LEAST;
-    if (++boot->takes % LOOKS_BETWEEN_DESCRIPTIONS && !is_owed && !is_last)
+    if (++boot->takes % LOOKS_BETWEEN_DESCRIPTIONS && !is_owed && !is_last &&
+        !recorder_has_name_at(ring->recorder, boot->last_name_link))
         return;
     struct host_records records = {0};
-    recorder_describe(ring->recorder, &records);
+    boot->last_name_link = recorder_describe(ring->recorder, &records);
     uint32_t crc = crc32_update(0, records.bytes.buffer.items, records.bytes.buffer.count);
     if ((is_owed || crc != boot->description_crc) && !ring->recorder->remote->failed) {
         lane_write_own(lane, &records, stream);

@@ -3,6 +3,7 @@
 import re
 import signal
 import subprocess
+import time
 
 import pytest
 from capturing import LAST_WORDS, captured, capturing, emulating, wait_for
@@ -119,6 +120,23 @@ def test_when_full_waits_for_the_ring(tmp_path):
     assert len(packets_of(path.read_bytes())) >= 7
 
 
+def reset(qemu, capture):
+    """A boot that runs its course between two readings leaves the RAM as the last one did, so a
+    debugger cannot know of it. Such a reset is made again."""
+    files, again = len(capture.files()), 0
+
+    def has_shown():
+        nonlocal again
+        if len(capture.files()) > files:
+            return True
+        if time.monotonic() > again:
+            qemu.monitor("system_reset")
+            again = time.monotonic() + 10
+        return False
+
+    wait_for(has_shown)
+
+
 @pytest.mark.parametrize(
     ("firmware", "uart"),
     [("held", "pty"), ("held", "tcp"), ("held-text", "tcp"), ("ram-long", "null")],
@@ -129,8 +147,10 @@ def test_two_resets_make_three_pairs_of_files(tmp_path, firmware, uart):
         options = ("--elf", elf(firmware), *(("--poll", "10ms") if uart == "null" else ()))
         with capturing(tmp_path / "out", source, *options, stdout=subprocess.DEVNULL) as capture:
             for boot in range(3):
-                if boot or uart != "null":
-                    qemu.monitor("system_reset" if boot else "cont")
+                if boot:
+                    reset(qemu, capture)
+                elif uart != "null":
+                    qemu.monitor("cont")
                 capture.wait_for_bytes(LAST_WORDS, boot + 1)
             capture.stop()
     assert len(capture.files()) == 3
@@ -138,6 +158,15 @@ def test_two_resets_make_three_pairs_of_files(tmp_path, firmware, uart):
         result = report(path.with_suffix(".tef"))
         assert result["boots"] == 1
         assert named(result["spans"], "classify")["count"] == (1 if "text" in firmware else WINDOWS)
+
+
+def test_a_name_is_read_with_the_first_events_that_need_it(tmp_path):
+    options = ("--elf", elf("ram-long"), "--poll", "10ms", "--no-tef")
+    with emulating("ram-long") as qemu, capturing(tmp_path / "out", qemu.gdb, *options) as capture:
+        capture.wait_for_bytes(LAST_WORDS)
+        qemu.process.kill()
+        capture.wait_to_say("has gone")
+    assert named(report(*capture.files())["spans"], "classify")["count"] == WINDOWS
 
 
 def test_a_port_that_goes_and_returns_gets_a_new_file(tmp_path):
