@@ -26,6 +26,7 @@ demo:
 test:
 	@scripts/require build firmware test
 	$(call cmake_build,build/sanitize,-DANEMO_SANITIZE=ON -DANEMO_TESTS=ON)
+	@test -x /usr/sbin/sshd || $(SUBMAKE) build/sshd/usr/sbin/sshd || echo "No sshd to test with." >&2
 	@$(SUBMAKE) test-wasm
 	@$(SUBMAKE) -j $(JOBS) firmware
 	ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure --no-tests=error
@@ -38,6 +39,11 @@ test-viewer: viewer/node_modules
 viewer/node_modules: viewer/package-lock.json
 	npm --prefix viewer ci --no-audit --no-fund --no-update-notifier --loglevel=error
 	@touch $@
+
+# Installing the package would start a server that listens on every address.
+build/sshd/usr/sbin/sshd:
+	rm -rf build/sshd && mkdir -p build/sshd
+	cd build/sshd && apt-get download -qq openssh-server && dpkg-deb --extract *.deb .
 
 test-wasm:
 	$(call cmake_build,build/wasm,--toolchain cmake/wasm32.cmake)

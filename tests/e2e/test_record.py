@@ -1,6 +1,7 @@
 """`anemo record`, here and through an sshd on loopback whose only tools are perf and BusyBox."""
 
 import os
+import pwd
 import shutil
 import signal
 import socket
@@ -9,7 +10,9 @@ import time
 
 import pytest
 from perf_support import build_workload, folded, holding, need_perf
-from support import ANEMO, anemo, report
+from support import ANEMO, ROOT, anemo, report
+
+SSHD = shutil.which("sshd", path=f"{ROOT}/build/sshd/usr/sbin:/usr/sbin")
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +44,26 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
+def own_accounts(folder):
+    """An environment with the account that sshd needs, which only installing it would make."""
+    me = pwd.getpwuid(os.getuid())
+    (folder / "passwd").write_text(
+        f"{me.pw_name}:*:{me.pw_uid}:{me.pw_gid}::{folder}:/bin/sh\n"
+        "sshd:*:65534:65534::/run/sshd:/bin/false\n"
+    )
+    return {
+        "LD_PRELOAD": "libnss_wrapper.so",
+        "NSS_WRAPPER_PASSWD": folder / "passwd",
+        "NSS_WRAPPER_GROUP": "/etc/group",
+    }
+
+
 @pytest.fixture
 def board(tmp_path):
     """An environment in which `ssh board` reaches a new sshd. Its home and /tmp are `flash`."""
     need_perf()
+    if not SSHD:
+        pytest.skip("there is no sshd")
     for key in "host", "user":
         subprocess.run(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", tmp_path / key], check=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -75,7 +94,8 @@ def board(tmp_path):
     ssh.chmod(0o755)
     if os.geteuid() == 0:
         os.makedirs("/run/sshd", exist_ok=True)
-    with subprocess.Popen(["/usr/sbin/sshd", "-D", "-f", tmp_path / "sshd_config"]) as server:
+    command = [SSHD, "-D", "-f", tmp_path / "sshd_config"]
+    with subprocess.Popen(command, env=own_accounts(tmp_path)) as server:
         try:
             wait_for((tmp_path / "sshd.pid").exists)
             yield os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
