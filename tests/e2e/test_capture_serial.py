@@ -212,7 +212,7 @@ def test_the_status_line_shows_how_full_the_link_is(port, tmp_path):
 def test_a_stale_link_is_not_followed_to_someone_elses_terminal(tmp_path):
     first, link = Port(), tmp_path / "link"
     link.symlink_to(first.path)
-    with capturing(tmp_path / "out", link, "--duration", "2s") as capture:
+    with capturing(tmp_path / "out", link, "--duration", "4s") as capture:
         os.close(first.near)
         os.close(first.far)
         capture.wait_to_say("disconnected")

@@ -11,6 +11,7 @@ from perf_support import build_workload, contradictions, folded, holding, perf_r
 from support import anemo, named, report
 
 DWARF = "-e cpu-clock -F 997 --call-graph dwarf"
+NAPS_NS = 190e6  # four of 50 ms, whose timers start before the thread leaves the CPU
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +77,7 @@ def perf_stacks(path):
     ids=["dwarf", "zstd", "pipe", "frame-pointers"],
 )
 def test_stacks_match_perf_script(workload, tmp_path, options, pipe):
-    path = perf_record(tmp_path / "perf.data", options, workload, "0.3", pipe=pipe)
+    path = perf_record(tmp_path / "perf.data", options, workload, "0.4", pipe=pipe)
     theirs = perf_stacks(in_file_mode(path) if pipe else path)
     pairs = list(zip(our_stacks(path), theirs, strict=True))
     unwound = [(ours, theirs) for ours, theirs in pairs if len(theirs[1]) > 1]
@@ -98,7 +99,7 @@ def test_stacks_match_perf_script(workload, tmp_path, options, pipe):
 @pytest.mark.parametrize("linker", ["lld", "mold"])
 def test_other_linkers_fork_and_exec(tmp_path, workload, linker):
     child = build_workload(tmp_path / "child", f"-fuse-ld={linker}")
-    stacks = folded(perf_record(tmp_path / "perf.data", DWARF, workload, "0", child, "0.1"))
+    stacks = folded(perf_record(tmp_path / "perf.data", DWARF, workload, "0", child, "0.3"))
     assert contradictions(stacks) == []
     assert holding(stacks, "worker", "run_tree", "outer", "middle", "spin", "step") > 10
     binaries = report(tmp_path / "perf.data", "--process", "child")["profile"]["binaries"]
@@ -108,10 +109,10 @@ def test_other_linkers_fork_and_exec(tmp_path, workload, linker):
 
 def test_off_cpu(recording):
     result = report(recording, "--event", "off-cpu", "--thread", "sleeper")["profile"]
-    assert 200e6 <= result["total"] < 2e9
+    assert NAPS_NS <= result["total"] <= report(recording)["duration_ns"]
     assert named(result["threads"], "sleeper")["off_cpu_ns"] == result["total"]
     if "cs" in {event["name"].split("/")[0] for event in result["events"] if event["samples"]}:
-        assert named(result["functions"], "sleeper")["total"] >= 200e6
+        assert named(result["functions"], "sleeper")["total"] >= NAPS_NS
     assert named(report(recording)["threads"], "worker")["cpu_ns"] == pytest.approx(3e8, rel=0.25)
 
 
@@ -169,7 +170,7 @@ def test_separate_debug_files(tmp_path, kind):
     subprocess.run(["objcopy", "--only-keep-debug", program, debug], check=True)
     link = [f"--add-gnu-debuglink={debug}"] if kind == "debuglink" else []
     subprocess.run(["objcopy", "--strip-all", *link, program], check=True)
-    path = perf_record(tmp_path / "perf.data", DWARF, program, "0.05")
+    path = perf_record(tmp_path / "perf.data", DWARF, program, "0.2")
     assert "--debugPaths" in anemo("report", path).stderr
     (tmp_path / "built").mkdir()
     shutil.move(program, tmp_path / "built")
@@ -180,5 +181,5 @@ def test_separate_debug_files(tmp_path, kind):
 def test_cpp_and_rust_names(tmp_path):
     names = ["-Douter=_ZN3app5outerEji", "-Dmiddle=_ZN5crate6middle17h0123456789abcdefE"]
     program = build_workload(tmp_path / "app", *names)
-    stacks = folded(perf_record(tmp_path / "perf.data", DWARF, program, "0.05"))
+    stacks = folded(perf_record(tmp_path / "perf.data", DWARF, program, "0.2"))
     assert holding(stacks, "app::outer(unsigned int, int)", "crate::middle", "spin") > 10

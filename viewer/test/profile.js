@@ -60,7 +60,8 @@ viewerTest(
     const { profile, function: spin } = report(RECORDED, "--function=spin");
     const costs = await viewer.tab("Costs");
     const [hottest] = await viewer.table("Costs");
-    assert.equal(hottest.Function, profile.functions[0].name);
+    // Which of step and spin is hotter depends on the processor, and they may tie.
+    assert.equal(named(profile.functions, hottest.Function).self, profile.functions[0].self);
     assertShows(hottest.Self, profile.functions[0].self / profile.total);
     await costs.getByRole("cell", { name: "spin", exact: true }).click();
     await viewer.settle();
@@ -72,7 +73,9 @@ viewerTest(
       spin.lines.find((row) => row.line === +line.Line).total / profile.total,
     );
     await viewer.click("Lines", costs);
-    assert.equal((await viewer.table("Costs"))[0].Source, profile.lines[0].source.trim());
+    const [{ Source: shown }] = await viewer.table("Costs");
+    const hottestLines = profile.lines.filter((row) => row.self === profile.lines[0].self);
+    assert.ok(hottestLines.some((row) => row.source.trim() === shown));
     await viewer.click("Binaries", costs);
     await costs.getByRole("cell", { name: "workload", exact: true }).click();
     await viewer.settle();

@@ -111,7 +111,8 @@ class Viewer {
 
   /** A list of numbers in the address, which is written a moment after each change. */
   async inAddress(key) {
-    await this.page.waitForTimeout(200);
+    // A page's timers fire in order, however late they are.
+    await this.page.evaluate(() => new Promise((done) => setTimeout(done, 200)));
     const fragment = new URLSearchParams(await this.page.evaluate(() => location.hash.slice(1)));
     return fragment.get(key)?.split(",").map(Number);
   }
