@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
 """Converts real DWARF recordings to folded stacks, against `perf script` in the same run."""
 
+import contextlib
+import ctypes
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +14,7 @@ from bench_zephelin import ANEMO, BUILD, ROOT, best, run
 FOLDER = BUILD / "bench"
 SAMPLES = 100_000
 FREQUENCY = 10_000
+PR_SET_CHILD_SUBREAPER = 36
 
 # The large program is Debian's Python, whose debug information is in python3.11-dbg.
 PYTHON_WORK = """
@@ -34,17 +38,28 @@ def record(name: str, frequency: int, *command: str | Path) -> Path | None:
     return None if made.returncode else path
 
 
+def seconds_with_children(*command: str | Path) -> float:
+    """perf script finds inline frames in addr2line processes, which it does not wait for."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    seconds = run(*command).seconds
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            usage = os.wait4(-1, 0)[2]
+            seconds += usage.ru_utime + usage.ru_stime
+    return seconds
+
+
 def compare(name: str, path: Path | None, *script_options: str) -> None:
     if path is None:
         print(f"{name}: skipped, as perf cannot record here", file=sys.stderr)
         return
     ours = best(ANEMO, "convert", path, "--format", "folded", "-o", "-")
-    theirs = run("perf", "script", *script_options, "-i", path)
+    theirs = seconds_with_children("perf", "script", *script_options, "-i", path)
     report = subprocess.run([ANEMO, "report", "--json", path], capture_output=True, check=True)
     print(f"{name}_samples {json.loads(report.stdout)['profile']['samples']}")
     print(f"{name}_seconds {ours.seconds:.3f}")
-    print(f"{name}_script_seconds {theirs.seconds:.3f}")
-    print(f"{name}_time_ratio {ours.seconds / theirs.seconds:.4f}")
+    print(f"{name}_script_seconds {theirs:.3f}")
+    print(f"{name}_time_ratio {ours.seconds / theirs:.4f}")
     print(f"{name}_peak_mb {ours[1] / 1e6:.1f}")
 
 
