@@ -30,6 +30,8 @@ struct walk {
     uint32_t next; /* the next instruction */
     int64_t moved, highest;
     unsigned pushed;
+    unsigned copied;     /* the registers that were set from the stack pointer, */
+    int32_t copies[PC];  /* and to what, from the first stack pointer */
     unsigned conditions; /* what is left of an IT block, as in ITSTATE */
     unsigned skipped;    /* the low bit of the condition that is taken as false */
 };
@@ -44,6 +46,13 @@ static enum outcome move(struct walk *walk, int64_t bytes)
 {
     walk->moved += bytes;
     walk->highest = MAX(walk->highest, walk->moved);
+    return GOES_ON;
+}
+
+static enum outcome copy_stack_pointer(struct walk *walk, unsigned number, uint32_t bytes)
+{
+    walk->copied |= 1U << number;
+    walk->copies[number] = (int32_t)(walk->moved + bytes);
     return GOES_ON;
 }
 
@@ -140,6 +149,8 @@ static enum outcome follow_arm(struct walk *walk, uint32_t code)
     if (code >> 12 == 0xE28DD || code >> 12 == 0xE24DD) /* ADD and SUB */
         return move(walk, (code & 0x800000 ? 1 : -1) *
                               (int64_t)rotate_right(code & 0xFF, 2 * (code >> 8 & 15)));
+    if (code >> 8 == 0xE28DB0 || code == 0xE1A0B00D) /* ADD FP, SP and MOV FP, SP */
+        return copy_stack_pointer(walk, 11, code == 0xE1A0B00D ? 0 : code & 0xFF);
     bool is_multiply = (code & 0x0F0000F0) == 0x90;
     bool is_hint = (code & 0x0FFF0000) == 0x03200000;
     bool is_media = (code & 0x0E000010) == 0x06000010;
@@ -163,6 +174,8 @@ static enum outcome follow_narrow_thumb(struct walk *walk, unsigned code)
     }
     if ((code & 0xFF00) == 0xB000)
         return move(walk, (code & 0x80 ? -4 : 4) * (int64_t)(code & 0x7F));
+    if (code >> 8 == 0xAF || code == 0x466F) /* ADD R7, SP and MOV R7, SP */
+        return copy_stack_pointer(walk, 7, code == 0x466F ? 0 : 4 * (code & 0xFF));
     if ((code & 0xFF00) == 0xBF00 && code & 15) {
         walk->conditions = code & 0x1F;
         walk->skipped = code >> 4 & 1;
@@ -298,8 +311,12 @@ static bool take_rule(struct rule *rule, const struct walk *walk, enum outcome o
 /* The index, for a frame that has yet to grow by what the walk saw. */
 static void adapt_index(struct rule *rule, const struct walk *walk)
 {
-    if (rule->base == SP)
+    if (rule->base == SP) {
         rule->offset += walk->moved;
+    } else if (rule->base < PC && walk->copied >> rule->base & 1) {
+        rule->offset += walk->copies[rule->base]; /* the frame pointer is still the caller's */
+        rule->base = SP;
+    }
     uint8_t kept = 0;
     for (size_t i = 0; i < rule->count; i++) {
         if (!(walk->pushed >> rule->saved[i].number & 1))
