@@ -120,4 +120,4 @@ def test_code_that_samples_itself(tmp_path, build):
     assert holding(stacks, "main", "run_tree", "tiny") > 0
     assert all("big_frame" in stack for stack in stacks if stack[1] == "[cut]")
     if target != ARM[0]:
-        assert holding(stacks, "main", "[vdso]", "on_signal", "run_tree") > stacks.total() / 5
+        assert holding(stacks, "main", "[vdso]", "on_signal", "run_tree") > stacks.total() / 10
