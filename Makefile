@@ -1,4 +1,4 @@
-# `make` builds build/anemo. The others: demo, test, lint, bench, bench-device, format, clean.
+# `make` builds build/anemo. The others: demo, deb, test, lint, bench, bench-device, format, clean.
 # Each target first installs the packages that scripts/packages/ lists for it.
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -12,7 +12,7 @@ define cmake_build
 @cmake --build $(1) -j $(JOBS)
 endef
 
-.PHONY: all demo test test-viewer test-wasm lint tidy-host format bench bench-device clean
+.PHONY: all demo deb test test-viewer test-wasm lint tidy-host format bench bench-device clean
 
 all:
 	@scripts/require build
@@ -22,6 +22,11 @@ demo:
 	@scripts/require build firmware
 	@$(SUBMAKE) all
 	@$(SUBMAKE) run-demo
+
+deb:
+	@scripts/require build deb
+	@$(SUBMAKE) all
+	cd build && cpack
 
 test:
 	@scripts/require build firmware test

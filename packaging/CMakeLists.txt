@@ -1,0 +1,55 @@
+# What `cmake --install` and `make deb` deliver.
+include(GNUInstallDirs)
+set(share ${CMAKE_INSTALL_DATADIR})
+
+install(TARGETS anemo)
+install(FILES ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES ../scripts/60-anemo.rules DESTINATION lib/udev/rules.d)
+install(DIRECTORY ../device DESTINATION ${share}/anemo PATTERN device.mk EXCLUDE)
+
+# The licences of the packages in the viewer, which are not there until the build has run.
+install(CODE "set(packages \"${PROJECT_BINARY_DIR}/viewer/node_modules\")
+              set(notices \"${CMAKE_INSTALL_DOCDIR}/viewer\")")
+install(CODE [[
+  file(GLOB_RECURSE licences RELATIVE "${packages}" "${packages}/LICENSE")
+  foreach(licence ${licences})
+    get_filename_component(package "${licence}" DIRECTORY)
+    file(INSTALL "${packages}/${licence}"
+         DESTINATION "${CMAKE_INSTALL_PREFIX}/${notices}/${package}")
+  endforeach()]])
+
+# The man page and the completions come from running the program, which a cross build cannot do.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(out ${CMAKE_CURRENT_BINARY_DIR})
+  set(generate python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py $<TARGET_FILE:anemo> ${out})
+  if(ANEMO_SANITIZE)
+    # A sanitizer's finding belongs in a test, so the build itself never runs the program.
+    list(JOIN generate "\" \"" words)
+    install(CODE "execute_process(COMMAND \"${words}\" COMMAND_ERROR_IS_FATAL ANY)")
+  else()
+    add_custom_command(
+      OUTPUT anemo.1.gz anemo.bash _anemo anemo.fish
+      COMMAND ${generate}
+      DEPENDS anemo generate.py help_text.py
+      COMMENT "Writing the man page and the completions"
+      VERBATIM)
+    add_custom_target(man_and_completions ALL DEPENDS anemo.1.gz)
+  endif()
+  install(FILES ${out}/anemo.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${out}/anemo.bash DESTINATION ${share}/bash-completion/completions RENAME anemo)
+  install(FILES ${out}/anemo.fish DESTINATION ${share}/fish/vendor_completions.d)
+  # Debian's zsh looks in the first under /usr/local, and in the second under /usr.
+  install(FILES ${out}/_anemo DESTINATION ${share}/zsh/site-functions)
+  install(FILES ${out}/_anemo DESTINATION ${share}/zsh/vendor-completions)
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "Anemo maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Profiler for embedded systems")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Captures, reports and shows where the time and the memory of firmware go.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "linux-perf, openssh-client, xdg-utils")
+include(CPack)
