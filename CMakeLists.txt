@@ -3,6 +3,7 @@ project(anemo VERSION 0.1.0 LANGUAGES C)
 
 option(ANEMO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ANEMO_TESTS "Build the tests" OFF)
+option(ANEMO_FUZZ "Link tests/fuzz/ with libFuzzer; needs clang and the two options above" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -14,6 +15,10 @@ if(ANEMO_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined,float-cast-overflow
                       -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(ANEMO_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 add_subdirectory(host)

@@ -1,4 +1,5 @@
-# `make` builds build/anemo. The others: demo, deb, test, lint, bench, bench-device, format, clean.
+# `make` builds build/anemo. The others: demo, deb, test, fuzz, lint, bench, bench-device, format
+# and clean.
 # Each target first installs the packages that scripts/packages/ lists for it.
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -12,7 +13,7 @@ define cmake_build
 @cmake --build $(1) -j $(JOBS)
 endef
 
-.PHONY: all demo deb test test-viewer test-wasm lint tidy-host format bench bench-device clean
+.PHONY: all demo deb test test-viewer test-wasm fuzz lint tidy-host format bench bench-device clean
 
 all:
 	@scripts/require build
@@ -53,6 +54,24 @@ build/sshd/usr/sbin/sshd:
 test-wasm:
 	$(call cmake_build,build/wasm,--toolchain cmake/wasm32.cmake)
 
+SECONDS ?= 300
+FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))
+FUZZ_OPTIONS = -DCMAKE_C_COMPILER=clang -DANEMO_SANITIZE=ON -DANEMO_TESTS=ON -DANEMO_FUZZ=ON
+
+fuzz: all
+	@scripts/require fuzz
+	@cmake -S . -B build/fuzz -G Ninja --log-level=WARNING $(FUZZ_OPTIONS)
+	@cmake --build build/fuzz -j $(JOBS) --target fuzzers
+	PYTHONPATH=tests/e2e:examples/demo $(PYTHON) tests/fuzz/seeds.py build/anemo build/fuzz/corpus
+	@$(SUBMAKE) -k -j $(JOBS) $(FUZZERS:%=run-fuzz-%)
+
+run-fuzz-%:
+	@mkdir -p build/fuzz/found
+	@build/fuzz/tests/fuzz/fuzz_$* -max_total_time=$(SECONDS) -timeout=10 \
+	  -artifact_prefix=build/fuzz/found/$*- build/fuzz/corpus/$* $(wildcard tests/fuzz/findings/$*) \
+	  2>build/fuzz/$*.log || { echo "$*: failed; see build/fuzz/$*.log" >&2; exit 1; }
+	@echo "$*: $$(tail -n 1 build/fuzz/$*.log)"
+
 lint: build/ruff/bin/ruff
 	@scripts/require build firmware lint
 	$(SOURCES) '*.[ch]' '*.cc' '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
@@ -68,7 +87,8 @@ lint: build/ruff/bin/ruff
 
 tidy-host:
 	@cmake -S . -B build/tidy -G Ninja --log-level=WARNING -DANEMO_TESTS=ON
-	$(SOURCES) 'host/*.c' 'tests/unit/*.c' | xargs -n 4 -P $(JOBS) clang-tidy --quiet -p build/tidy
+	$(SOURCES) 'host/*.c' 'tests/unit/*.c' 'tests/fuzz/*.c' | \
+	  xargs -n 4 -P $(JOBS) clang-tidy --quiet -p build/tidy
 
 format: build/ruff/bin/ruff
 	@scripts/require build lint

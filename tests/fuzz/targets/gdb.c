@@ -1,0 +1,50 @@
+/* A GDB server's replies. Each line of the input becomes a packet with the right checksum. */
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "capture/remote.h"
+#include "fuzz.h"
+
+/* Both sides' bytes must fit in the sockets' buffers, as nothing reads while the other writes. */
+enum {
+    MOST_BYTES = 8192,
+    MOST_PACKETS = 32
+};
+
+static void send_replies(int server, const uint8_t *bytes, size_t size)
+{
+    struct out replies = {0};
+    uint8_t sum = 0;
+    out_text(&replies, "+$");
+    for (size_t i = 0, packets = 0; i < MIN(size, MOST_BYTES) && packets < MOST_PACKETS; i++) {
+        packets += bytes[i] == '\n' || bytes[i] == '#';
+        if (bytes[i] == '\n')
+            out_printf(&replies, "#%02x+$", sum);
+        else
+            out_char(&replies, (char)bytes[i]);
+        sum = bytes[i] == '\n' ? 0 : (uint8_t)(sum + bytes[i]);
+    }
+    size_t count = replies.buffer.count;
+    fuzz_require(write(server, replies.buffer.items, count) == (ssize_t)count);
+    shutdown(server, SHUT_WR);
+    out_free(&replies);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    int ends[2];
+    fuzz_require(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    send_replies(ends[1], bytes, size);
+    struct remote remote = {.channel.descriptor = ends[0]};
+    uint8_t memory[100];
+    remote_greet(&remote);
+    remote_read_number(&remote, 0x1000, 4);
+    remote_try_read(&remote, 0x2000, memory, sizeof memory);
+    remote_write(&remote, 0x2000, memory, 4);
+    remote_set_trap(&remote, TRAP_WRITE, 0x2000, true);
+    remote_resume(&remote);
+    remote_halt(&remote);
+    remote_close(&remote);
+    close(ends[1]);
+    return 0;
+}
