@@ -2,8 +2,8 @@
 #include <anemo/anemo.h>
 #include <zephyr/kernel.h>
 
-#define TIMER(offset) (*(volatile uint32_t *)(0x40000000 + (offset))) /* 40 ns a tick, downwards \
-                                                                       */
+/* 40 ns a tick, downwards. */
+#define TIMER(offset) (*(volatile uint32_t *)(0x40000000 + (offset)))
 
 enum {
     ROUNDS = 1000
