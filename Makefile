@@ -86,7 +86,7 @@ lint: build/ruff/bin/ruff
 	@$(SUBMAKE) -j $(JOBS) tidy-device
 
 tidy-host:
-	@cmake -S . -B build/tidy -G Ninja --log-level=WARNING -DANEMO_TESTS=ON
+	@cmake -S . -B build/tidy -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DANEMO_TESTS=ON
 	$(SOURCES) 'host/*.c' 'tests/unit/*.c' 'tests/fuzz/*.c' | \
 	  xargs -n 4 -P $(JOBS) clang-tidy --quiet -p build/tidy
 
