@@ -65,7 +65,7 @@ static const struct run record_runs[] = {
     RECORDS(mark, named_event, VALUES),
     RECORDS(log, console, LOG),
     RECORDS(interrupt_enter, interrupt_exit, INTERRUPTS),
-    RECORDS(thread_switch, thread_priority, THREADS),
+    RECORDS(thread_switch, thread_stop, THREADS),
     RECORDS(inference_begin, inference_end, INFERENCES),
     RECORDS(layer_begin, layer_end, LAYERS),
     RECORDS(memory, memory, MEMORY),

@@ -178,6 +178,18 @@ def test_a_slow_link_names_the_class_and_the_rate(port, tmp_path, baud, advice):
         assert "the class 'interrupts' makes 87%" in capture.stop()
 
 
+@pytest.mark.parametrize(
+    "event", [(34, 0, "IB", 1, 0), (35, 0, "I", 1), (36, 0, "Ih", 1, 5), (37, 0, "IB", 1, 0)]
+)
+def test_each_scheduler_record_counts_for_the_threads_class(port, tmp_path, event):
+    events = [record(*event)] * 40 + [record(16, 0, "B", 1)] * 4
+    stream = b"".join(packet(events, n * (3 << 24), 0, n, n * 44, n * 88) for n in range(60))
+    with capturing(tmp_path / "out", port.path, "--no-tef") as capture:
+        port.send(stream)
+        capture.wait_to_say("baud or more")
+        assert "the class 'threads' makes 9" in capture.stop()
+
+
 @pytest.mark.parametrize(("one_in", "warned"), [(5, 1), (50, 0)])
 def test_a_link_that_damages_many_packets_is_named_once(port, tmp_path, one_in, warned):
     events = [record(32, 0, "h", 5), record(33, 0)] * 46
