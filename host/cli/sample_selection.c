@@ -83,8 +83,8 @@ static bool select_cpu(struct filter *filter, const struct trace *trace, const c
 static bool select_process(struct selection *selection, const struct trace *trace,
                            const char *wanted, struct error *error)
 {
-    if (!VEC_EXTEND(&selection->threads, trace->threads.count))
-        return error_no_memory(error);
+    if (!selection_list_threads(selection, trace, error))
+        return false;
     uint64_t id;
     bool is_id = parse_number(wanted, &id);
     bool found = false;
@@ -94,8 +94,6 @@ static bool select_process(struct selection *selection, const struct trace *trac
             (is_id && trace->processes.items[process].id == id))
             found = selection->threads.items[i] = true;
     }
-    selection->filter.threads = selection->threads.items;
-    selection->filter.thread_count = selection->threads.count;
     return found || refuse("process", wanted, trace, process_name, trace->processes.count, error);
 }
 

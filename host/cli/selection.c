@@ -61,11 +61,21 @@ static bool refuse_thread(const struct trace *trace, const char *wanted, struct 
     return false;
 }
 
-static bool select_thread(struct selection *selection, const struct trace *trace,
-                          const char *wanted, struct error *error)
+bool selection_list_threads(struct selection *selection, const struct trace *trace,
+                            struct error *error)
 {
     if (!VEC_EXTEND(&selection->threads, trace->threads.count))
         return error_no_memory(error);
+    selection->filter.threads = selection->threads.items;
+    selection->filter.thread_count = selection->threads.count;
+    return true;
+}
+
+static bool select_thread(struct selection *selection, const struct trace *trace,
+                          const char *wanted, struct error *error)
+{
+    if (!selection_list_threads(selection, trace, error))
+        return false;
     uint64_t id;
     bool is_id = parse_number(wanted, &id);
     bool found = false;
@@ -79,8 +89,6 @@ static bool select_thread(struct selection *selection, const struct trace *trace
             found = selection->threads.items[i] = true;
     }
     out_free(&name);
-    selection->filter.threads = selection->threads.items;
-    selection->filter.thread_count = selection->threads.count;
     return found || refuse_thread(trace, wanted, error);
 }
 

@@ -19,6 +19,10 @@ bool selection_match(struct selection *selection, const struct arguments *argume
                      const struct trace *trace, struct error *error);
 void selection_free(struct selection *selection);
 
+/* From here on the filter takes only the threads that are marked in `threads`. */
+bool selection_list_threads(struct selection *selection, const struct trace *trace,
+                            struct error *error);
+
 bool parse_number(const char *text, uint64_t *number);
 
 /* sample_selection.c. The first is a part of selection_match(). */

@@ -132,7 +132,7 @@ bool anemo_execute_on_zephyr(uint32_t command, uint32_t key, uint32_t value)
 
 ANEMO_LOCAL int start(void)
 {
-    anemo_port_start();
+    anemo_port_start(); /* ahead of anemo_start(), as some clocks know their rate only then */
     const struct anemo_setup setup = {.clock_hz = anemo_port_clock_hz(),
                                       .write = write_within_limit,
                                       .raise_interrupt = raise_interrupt};
