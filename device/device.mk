@@ -61,6 +61,7 @@ $(eval $(call program,bench-scopes,default,$(BENCH),-DBENCH_PAIRS=250))
 $(eval $(call program,bench-disabled,default,$(BENCH),-DBENCH_PAIRS=250 -DBENCH_DISABLED))
 $(eval $(call program,bench-functions,default,$(BENCH),-DBENCH_PAIRS=125 -DBENCH_FUNCTIONS \
   $(INSTRUMENT)))
+$(eval $(call program,bench-layers,default,$(BENCH),-DBENCH_PAIRS=125 -DBENCH_LAYERS))
 $(eval $(call program,bench-full,commands,bench/device/whole_api.c))
 
 -include tests/firmware/firmware.mk
@@ -78,8 +79,9 @@ run-demo: $(FIRMWARE)/demo.elf
 	build/anemo report build/demo/trace.ctf --elf build/demo/demo.elf
 	@if [ -t 0 ] && [ -t 1 ]; then exec $(VIEW_DEMO); else echo "Explore it with: $(VIEW_DEMO)"; fi
 
-run-bench-device: $(filter $(FIRMWARE)/bench-%,$(PROGRAMS))
+run-bench-device: $(filter $(FIRMWARE)/bench-% $(FIRMWARE)/accuracy-%,$(PROGRAMS))
 	@$(PYTHON) bench/device/bench_device.py build/anemo $(FIRMWARE) $(QEMU)
+	@ANEMO_BUILD=build $(PYTHON) -B tests/e2e/accuracy.py
 
 TIDY := clang-tidy --quiet
 TIDY_FLAGS := -std=c99 -Idevice/include -Idevice/core

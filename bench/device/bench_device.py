@@ -49,11 +49,13 @@ def linked_bytes(name: str, *kinds: str) -> int:
 
 
 def main() -> None:
-    scopes = measure("bench-scopes")
+    scopes, layers = measure("bench-scopes"), measure("bench-layers")
     flash = (".text", ".rodata", ".data", ".ARM.exidx")
     print(f"scope_instructions {scopes['instructions']:.2f}")
     print(f"scope_bytes {scopes['bytes']:.3f}")
     print(f"function_instructions {measure('bench-functions')['instructions']:.2f}")
+    print(f"layer_instructions {layers['instructions']:.2f}")
+    print(f"layer_bytes {layers['bytes']:.3f}")
     print(f"disabled_instructions {measure('bench-disabled', recorded=False)['instructions']:.2f}")
     print(f"core_flash {linked_bytes('bench-scopes', *flash)}")
     print(f"core_ram {linked_bytes('bench-scopes', '.data', '.bss')}")

@@ -45,7 +45,12 @@ APART ANEMO_UNTRACED static void bare(void)
 /* Having events makes a function save registers, and that counts as their cost. */
 APART static void traced(void)
 {
-#ifndef BENCH_FUNCTIONS
+#if defined(BENCH_LAYERS)
+    static ANEMO_MODEL_DEFINE(model, "model");
+    static ANEMO_OPERATOR_DEFINE(dense, "FULLY_CONNECTED");
+    anemo_layer_begin(&model, 0, 1, &dense);
+    anemo_layer_end();
+#elif !defined(BENCH_FUNCTIONS)
     ANEMO_SCOPE("scope");
 #endif
     __asm__ volatile("");
