@@ -17,6 +17,8 @@ struct query {
     struct report names; /* for report_name() and rankings */
     uint32_t revision;
     size_t idle_threads;
+    struct query *baseline; /* or NULL */
+    const char *baseline_name;
 };
 
 /* Writes the members of the answer's object, or fails the request. */

@@ -34,7 +34,7 @@ static void drop_indexes(struct query *query)
     VEC_FREE(&query->runs);
 }
 
-void query_free(struct query *query)
+static void free_one(struct query *query)
 {
     if (!query)
         return;
@@ -43,6 +43,24 @@ void query_free(struct query *query)
     analysis_free(&query->latest);
     VEC_FREE(&query->latest_threads);
     free(query);
+}
+
+void query_free(struct query *query)
+{
+    if (query)
+        free_one(query->baseline);
+    free_one(query);
+}
+
+bool query_set_baseline(struct query *query, const struct trace *baseline, const char *name)
+{
+    struct query *next = query_new(baseline);
+    if (!next)
+        return false;
+    free_one(query->baseline);
+    query->baseline = next;
+    query->baseline_name = name;
+    return true;
 }
 
 /* A thread that turns out to be idle changes how busy its past runs were. */

@@ -9,6 +9,10 @@
 struct query *query_new(const struct trace *trace);
 void query_free(struct query *query);
 
+/* The old trace that comparisons are made with, and its name for the page. Both outlive the query,
+ * or last until the next call. False when memory runs out, and then the earlier baseline stays. */
+bool query_set_baseline(struct query *query, const struct trace *baseline, const char *name);
+
 /* `answer` is empty and has no sink. After a failure it holds {"error": "..."}. */
 bool query_answer(struct query *query, const char *request, struct out *answer);
 

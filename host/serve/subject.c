@@ -17,6 +17,23 @@ bool subject_show(struct subject *subject, struct trace *trace, const char *name
     return true;
 }
 
+bool subject_compare(struct subject *subject, struct trace *baseline, const char *name,
+                     struct error *error)
+{
+    char *copy = strdup(name);
+    if (!copy || !query_set_baseline(subject->query, baseline, copy)) {
+        free(copy);
+        trace_free(baseline);
+        return error_no_memory(error);
+    }
+    free(subject->baseline_name);
+    trace_free(subject->baseline);
+    subject->baseline_name = copy;
+    subject->baseline = baseline;
+    subject->generation++;
+    return true;
+}
+
 void subject_write_status(const struct subject *subject, struct out *out)
 {
     struct json json = {.out = out};
@@ -42,5 +59,7 @@ void subject_free(struct subject *subject)
         live_catch_up(subject->live, NULL); /* its reader must not outlive the trace */
     query_free(subject->query);
     trace_free(subject->trace);
+    trace_free(subject->baseline);
     free(subject->name);
+    free(subject->baseline_name);
 }

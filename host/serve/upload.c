@@ -20,6 +20,7 @@ struct upload {
     struct error failure;
 
     const char *trace;
+    bool is_baseline;
     size_t model_count;
     struct load_options options;
 };
@@ -55,7 +56,8 @@ static const char **slot_for(struct upload *upload, const char *field)
         return &upload->options.metadata;
     if (strcmp(field, "elf") == 0)
         return &upload->options.elf;
-    return strcmp(field, "trace") == 0 ? &upload->trace : NULL;
+    upload->is_baseline |= strcmp(field, "baseline") == 0;
+    return strcmp(field, "trace") == 0 || strcmp(field, "baseline") == 0 ? &upload->trace : NULL;
 }
 
 static bool begin_file(struct upload *upload, const char *field, const char *name,
@@ -150,8 +152,9 @@ static bool read_files(struct upload *upload, struct subject *subject, struct er
 {
     if (upload->trace) {
         struct trace *trace = load_trace(upload->trace, &upload->options, error);
-        return trace &&
-               subject_show(subject, trace, upload->trace + upload->folder.buffer.count, error);
+        const char *name = upload->trace + upload->folder.buffer.count;
+        return trace && (upload->is_baseline ? subject_compare(subject, trace, name, error)
+                                             : subject_show(subject, trace, name, error));
     }
     if (!upload->count || upload->options.metadata)
         return error_set(error, "there is no trace among the files; add it");
@@ -166,6 +169,8 @@ bool upload_open(struct upload *upload, struct subject *subject, struct error *e
     *error = upload->failure;
     bool done = !upload->failed && close_file(upload, error) && read_files(upload, subject, error);
     hide_folder_in_warnings(upload, subject->trace);
+    if (subject->baseline)
+        hide_folder_in_warnings(upload, subject->baseline);
     hide_folder(upload, error->message);
     return done;
 }

@@ -11,7 +11,7 @@
 struct upload *upload_new(struct MHD_Connection *connection);
 void upload_feed(struct upload *upload, const char *bytes, size_t size);
 
-/* Shows the uploaded trace. With none, the other files are for the trace that is shown. */
+/* Shows the trace, or compares with the baseline. With neither, the files add to what is shown. */
 bool upload_open(struct upload *upload, struct subject *subject, struct error *error);
 
 /* Removes the files. */

@@ -1,8 +1,10 @@
 import type { Answer, Params, QueryName, Status } from "../protocol";
 
 export interface Upload {
-  /** With none, the other files are added to the open trace. */
+  /** With neither this nor a baseline, the other files are added to the open trace. */
   trace?: File;
+  /** In place of `trace`: an old trace to compare the open one with. It starts a new generation. */
+  baseline?: File;
   elf?: File;
   metadata?: File;
   models: File[];

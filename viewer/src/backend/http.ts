@@ -19,12 +19,13 @@ export const httpBackend: Backend = {
     events.onerror = () => listener(null);
   },
 
-  open({ trace, elf, metadata, models }) {
+  open({ trace, baseline, elf, metadata, models }) {
     const body = new FormData();
     if (metadata) body.append("metadata", metadata);
     if (elf) body.append("elf", elf);
     for (const model of models) body.append("model", model);
     if (trace) body.append("trace", trace);
+    if (baseline) body.append("baseline", baseline);
     return request("open", { method: "POST", body });
   },
 

@@ -8,10 +8,12 @@ export const isOpenDialogShown = signal(false);
 export const opening = signal<string | null>(null);
 export const isDraggingFiles = signal(false);
 
-async function open(upload: Upload): Promise<void> {
-  opening.value = (upload.trace ?? upload.elf ?? upload.models[0])?.name ?? "";
+/** The side files serve the trace and the baseline, whichever are there. */
+async function open({ trace, baseline, ...rest }: Upload): Promise<void> {
+  opening.value = (trace ?? baseline ?? rest.elf ?? rest.models[0])?.name ?? "";
   try {
-    await openTrace(upload);
+    if (trace || !baseline) await openTrace({ trace, ...rest });
+    if (baseline) await openTrace({ baseline, ...rest });
   } finally {
     opening.value = null;
   }
@@ -56,7 +58,8 @@ export function acceptDrops(): void {
 }
 
 const FIELDS = [
-  ["trace", "Trace", "Leave it empty to add the files below to the open trace"],
+  ["trace", "Trace", "Leave it empty to keep the open trace"],
+  ["baseline", "Baseline", "Optional: an old trace to compare with; the files below serve it too"],
   ["elf", "ELF", "Optional: names, source lines and the memory map"],
   ["model", "Models", "Optional: .tflite files or TVM graphs"],
   ["metadata", "Metadata", "Optional: TSDL, for CTF that Anemo did not record"],
@@ -72,9 +75,10 @@ export function OpenDialog() {
     event.preventDefault();
     const form = new FormData(event.target as HTMLFormElement);
     const files = (name: string) => (form.getAll(name) as File[]).filter((file) => file.name);
-    const [[trace], [elf], [metadata]] = ["trace", "elf", "metadata"].map(files);
+    const [[trace], [baseline]] = ["trace", "baseline"].map(files);
+    const [[elf], [metadata]] = ["elf", "metadata"].map(files);
     problem.value = null;
-    open({ trace, elf, metadata, models: files("model") }).then(close, (failure) =>
+    open({ trace, baseline, elf, metadata, models: files("model") }).then(close, (failure) =>
       setError(failure.message),
     );
   }
