@@ -160,17 +160,3 @@ bool source_is_live(const char *name)
            after_prefix(name, "/dev/tty") || after_prefix(name, "/dev/serial/") ||
            path_is_device(name);
 }
-
-static void list_section(struct out *out, const char *title, void (*list)(struct out *))
-{
-    struct out lines = {0};
-    list(&lines);
-    out_printf(out, "%s:\n%s", title, lines.buffer.count ? out_string(&lines) : "  none\n");
-    out_free(&lines);
-}
-
-void source_list(struct out *out)
-{
-    list_section(out, "Serial ports", serial_list);
-    list_section(out, "USB devices with a vendor's bulk interface", usb_list);
-}

@@ -31,6 +31,16 @@ struct source *endpoint_wrap(struct channel channel, const char *silence_remedy,
                              struct error *error);
 void endpoint_tell(const struct endpoint *endpoint, const char *format, ...) PRINTF_LIKE(2, 3);
 
-void usb_list(struct out *out);
+struct usb_identity {
+    uint16_t vendor, product;
+    char name[128], serial[128];
+};
+
+struct usb_identities {
+    VEC(struct usb_identity) devices;
+};
+
+/* Adds the devices that could carry a trace. False when memory ran out. */
+bool usb_list(struct usb_identities *list);
 
 #endif

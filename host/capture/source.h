@@ -71,7 +71,4 @@ struct source *source_run(char *const *program, struct error *error);
 struct source *source_borrow(const char *name, const struct source_options *options,
                              struct error *error);
 
-/* Writes the serial ports and USB devices, for a person. */
-void source_list(struct out *out);
-
 #endif

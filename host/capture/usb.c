@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/printable.h"
 #include "capture/endpoint.h"
 
 enum {
@@ -19,9 +18,8 @@ enum {
 
 struct candidate {
     libusb_device *device;
-    uint16_t vendor, product;
+    struct usb_identity id;
     uint8_t interface, in, out;
-    char name[128], serial[128];
 };
 
 struct slot {
@@ -71,7 +69,8 @@ static bool examine(libusb_device *device, struct candidate *candidate)
     if (libusb_get_device_descriptor(device, &ids) ||
         libusb_get_config_descriptor(device, 0, &configuration))
         return false;
-    *candidate = (struct candidate){device, .vendor = ids.idVendor, .product = ids.idProduct};
+    *candidate =
+        (struct candidate){device, .id = {.vendor = ids.idVendor, .product = ids.idProduct}};
     for (int i = 0; i < configuration->bNumInterfaces && !candidate->in; i++) {
         const struct libusb_interface *interface = &configuration->interface[i];
         if (interface->num_altsetting &&
@@ -79,47 +78,48 @@ static bool examine(libusb_device *device, struct candidate *candidate)
             find_endpoints(interface->altsetting, candidate);
     }
     libusb_free_config_descriptor(configuration);
-    copy_text(device, "product", candidate->name, sizeof candidate->name);
-    copy_text(device, "serial", candidate->serial, sizeof candidate->serial);
+    copy_text(device, "product", candidate->id.name, sizeof candidate->id.name);
+    copy_text(device, "serial", candidate->id.serial, sizeof candidate->id.serial);
     return candidate->in != 0;
 }
 
 static bool is_zephelin(const struct candidate *candidate)
 {
-    return strcmp(candidate->name, "Zephelin") == 0 ||
-           (candidate->vendor == ZEPHELIN_VENDOR && candidate->product == ZEPHELIN_PRODUCT);
+    return strcmp(candidate->id.name, "Zephelin") == 0 ||
+           (candidate->id.vendor == ZEPHELIN_VENDOR && candidate->id.product == ZEPHELIN_PRODUCT);
 }
 
 static bool is_wanted(const struct candidate *candidate, const char *wanted)
 {
     if (!*wanted)
-        return strcmp(candidate->name, "Anemo") == 0 || is_zephelin(candidate);
+        return strcmp(candidate->id.name, "Anemo") == 0 || is_zephelin(candidate);
     char *end;
-    if (strtoul(wanted, &end, 16) == candidate->vendor && *end == ':' &&
-        strtoul(end + 1, &end, 16) == candidate->product && !*end)
+    if (strtoul(wanted, &end, 16) == candidate->id.vendor && *end == ':' &&
+        strtoul(end + 1, &end, 16) == candidate->id.product && !*end)
         return true;
-    return strcasecmp(wanted, candidate->name) == 0 || strcasecmp(wanted, candidate->serial) == 0;
+    return strcasecmp(wanted, candidate->id.name) == 0 ||
+           strcasecmp(wanted, candidate->id.serial) == 0;
 }
 
-void usb_list(struct out *out)
+bool usb_list(struct usb_identities *list)
 {
     libusb_context *context;
     libusb_device **devices = NULL;
     struct candidate found;
     if (libusb_init(&context))
-        return;
+        return true;
     ssize_t count = libusb_get_device_list(context, &devices);
-    for (ssize_t i = 0; i < count; i++) {
+    bool done = true;
+    for (ssize_t i = 0; i < count && done; i++) {
         if (!examine(devices[i], &found))
             continue;
-        out_printf(out, "  usb:%04x:%04x   ", found.vendor, found.product);
-        out_printable(out, found.name);
-        out_text(out, *found.serial ? ", serial number " : "");
-        out_printable(out, found.serial);
-        out_char(out, '\n');
+        done = VEC_PUSH(&list->devices);
+        if (done)
+            *VEC_LAST(&list->devices) = found.id;
     }
     libusb_free_device_list(devices, true);
     libusb_exit(context);
+    return done;
 }
 
 static bool explain(const struct candidate *device, int status, struct error *error)
@@ -130,7 +130,7 @@ static bool explain(const struct candidate *device, int status, struct error *er
             "permission denied; put the line 'SUBSYSTEM==\"usb\", ATTR{idVendor}==\"%04x\", "
             "ATTR{idProduct}==\"%04x\", TAG+=\"uaccess\", GROUP=\"plugdev\"' in "
             "/etc/udev/rules.d/60-anemo.rules, and plug the device in again",
-            device->vendor, device->product);
+            device->id.vendor, device->id.product);
     if (status == LIBUSB_ERROR_BUSY)
         return error_set(error, "the device is busy: another program or a driver has it; close "
                                 "that first");

@@ -3,8 +3,10 @@
 #include <strings.h>
 
 #include "capture/diagnosis.h"
+#include "capture/listing.h"
 #include "cli/capture_display.h"
 #include "cli/input.h"
+#include "cli/json_lines.h"
 #include "cli/message.h"
 #include "cli/source_options.h"
 #include "os/channel.h"
@@ -106,10 +108,9 @@ static bool end_companion(struct session *session, struct error *error)
     return done || error_prefix(error, "--run");
 }
 
-static bool receive(struct session *session, struct error *error)
+static bool receive(struct session *session, int64_t start, struct error *error)
 {
     struct error fault;
-    int64_t start = terminal_milliseconds();
     if (session->companion_command &&
         !channel_start_shell(&session->companion, session->companion_command, error))
         return error_prefix(error, "--run");
@@ -122,7 +123,7 @@ static bool receive(struct session *session, struct error *error)
         bool is_early = session->companion.process || session->options.reading == READ_WHEN_FULL;
         if (diagnosis_watch(&session->diagnosis, elapsed, is_early, &fault))
             display_warn(&session->display, fault.message);
-        if (!session->companion.process || session->capture->files.bytes)
+        if (!session->companion.process || session->capture->files.bytes || json_lines_are_on())
             display_status(&session->display, session->source, session->capture, elapsed);
         if (!take_piece(session, PIECE_BYTES,
                         (int)MIN(LONGEST_WAIT_MS, session->duration_ms - elapsed), error))
@@ -168,6 +169,18 @@ static struct source *open_source(const struct session *session, const struct ar
     return source_open_with(arguments->operands.items[0], &session->options, error);
 }
 
+/* A command, standard input and a single reading are meant to end by themselves. */
+static const char *end_reason(const struct session *session, const struct arguments *arguments)
+{
+    if (stop_is_requested())
+        return "stopped";
+    if (!session->source->ended)
+        return "limit";
+    bool ends_itself = !arguments->operands.count || strcmp(*arguments->operands.items, "-") == 0 ||
+                       session->options.reading != READ_CONTINUOUSLY;
+    return ends_itself ? "finished" : "disconnected";
+}
+
 /* Every step runs, and the first failure is the one that is told. */
 static bool record(struct session *session, const struct arguments *arguments, struct error *error)
 {
@@ -179,8 +192,11 @@ static bool record(struct session *session, const struct arguments *arguments, s
         .source = source, .capture = session->capture, .firmware = &session->options.firmware};
     if (source && session->watcher)
         session->watcher->on_start(session->watcher->context);
-    bool done = source && receive(session, error) && complete_packet(session, error) &&
-                receive_the_rest(session, error);
+    int64_t start = terminal_milliseconds();
+    bool done = source && receive(session, start, error);
+    int64_t elapsed_ms = terminal_milliseconds() - start;
+    const char *reason = done ? end_reason(session, arguments) : NULL;
+    done = done && complete_packet(session, error) && receive_the_rest(session, error);
     display_clear(&session->display);
     done = capture_finish(session->capture, done ? error : &later) && done;
     enum verdict verdict = source ? diagnosis_conclude(&session->diagnosis, &fault) : VERDICT_SOUND;
@@ -191,6 +207,7 @@ static bool record(struct session *session, const struct arguments *arguments, s
         session->watcher->on_end(session->watcher->context, done ? NULL : error);
     stop_catch(false);
     display_console(&session->display, &session->capture->console.lines);
+    display_end(&session->display, session->capture, elapsed_ms, done ? reason : "failed");
     if (verdict == VERDICT_FLAWED)
         print_warning(fault.message);
     if (session->capture->files.bytes)
@@ -220,11 +237,18 @@ static enum exit_status run(const struct arguments *arguments)
 {
     struct error error;
     struct output output;
-    if (!option_value(arguments, "list"))
+    bool as_json = option_value(arguments, "json");
+    if (!option_value(arguments, "list")) {
+        if (as_json)
+            json_lines_start();
         return capture_run(arguments, NULL);
+    }
     if (!output_open(&output, "-", OUTPUT_REPLACE, &error))
         return fail(&error);
-    source_list(&output.out);
+    if (as_json)
+        listing_write_json(&(struct json){.out = &output.out});
+    else
+        listing_write_text(&output.out);
     return output_close(&output, &error) ? EXIT_DONE : fail(&error);
 }
 
@@ -244,8 +268,9 @@ const struct command_option capture_options[] = {
     {0},
 };
 
-static const struct command_option list_option[] = {
+static const struct command_option own_options[] = {
     {"list", NULL, "Show the serial ports and USB devices", 0},
+    {"json", NULL, "Write the list, or the capture's progress, as JSON", 0},
     {0},
 };
 
@@ -256,7 +281,7 @@ const struct command capture_command = {
     .details = "SOURCE is one of:\n" LIVE_SOURCES_HELP "  -               standard input\n"
                "  -- COMMAND...   the standard output of a command; it comes last\n\n"
                "Ctrl-C stops. Each boot gets a .ctf and a .tef, and nothing is overwritten.\n",
-    .options = {list_option, capture_options, input_options},
+    .options = {own_options, capture_options, input_options},
     .max_operands = 1,
     .takes_program = true,
     .run = run,

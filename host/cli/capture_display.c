@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/units.h"
 #include "cli/input.h"
+#include "cli/json_lines.h"
 #include "cli/message.h"
 #include "export/tef.h"
 #include "os/path.h"
@@ -49,9 +50,72 @@ static void follow_rate(struct display *display, uint64_t bytes, int64_t elapsed
     }
 }
 
+static void send_file(const char *path, const char *format)
+{
+    struct json *json = json_line_begin("file");
+    json_string(json, "path", path);
+    json_string(json, "format", format);
+    json_line_send();
+}
+
+/* A file that never gets a byte is removed, so none is told before it has one. */
+static void send_figures(struct display *display, const struct capture *capture, int64_t elapsed_ms,
+                         const char *event, const char *key, const char *value)
+{
+    const struct capture_files *files = &capture->files;
+    const struct ledger *ledger = &capture->ledger;
+    while (display->told_files < files->list.count &&
+           files->list.items[display->told_files].first_byte < files->bytes)
+        send_file(files->list.items[display->told_files++].path, "ctf");
+    struct json *json = json_line_begin(event);
+    json_string(json, key, value);
+    json_int(json, "elapsed_ms", elapsed_ms);
+    json_uint(json, "bytes", files->bytes);
+    const struct {
+        const char *key;
+        uint64_t value;
+    } counts[] = {{"events", ledger->events},
+                  {"lost_events", ledger->lost_events},
+                  {"damaged_bytes", ledger->damaged_bytes},
+                  {"boots", ledger->boots}};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        if (ledger->boots)
+            json_uint(json, counts[i].key, counts[i].value);
+        else
+            json_null(json, counts[i].key);
+    }
+    json_line_send();
+}
+
+static void send_status(struct display *display, const struct source *source,
+                        const struct capture *capture, int64_t elapsed_ms)
+{
+    display->was_connected |= !source->is_waiting;
+    const char *state = !source->is_waiting      ? "connected"
+                        : display->was_connected ? "interrupted"
+                                                 : "waiting";
+    if (display->told_state && strcmp(state, display->told_state) == 0 &&
+        elapsed_ms < display->shown_at_ms + STATUS_INTERVAL_MS)
+        return;
+    display->shown_at_ms = elapsed_ms;
+    display->told_state = state;
+    send_figures(display, capture, elapsed_ms, "status", "state", state);
+}
+
+void display_end(struct display *display, const struct capture *capture, int64_t elapsed_ms,
+                 const char *reason)
+{
+    if (json_lines_are_on())
+        send_figures(display, capture, elapsed_ms, "end", "reason", reason);
+}
+
 void display_status(struct display *display, const struct source *source,
                     const struct capture *capture, int64_t elapsed_ms)
 {
+    if (json_lines_are_on()) {
+        send_status(display, source, capture, elapsed_ms);
+        return;
+    }
     if (elapsed_ms < display->shown_at_ms + STATUS_INTERVAL_MS)
         return;
     display->shown_at_ms = elapsed_ms;
@@ -81,7 +145,10 @@ void display_console(struct display *display, struct out *lines)
     if (!lines->buffer.count)
         return;
     display_clear(display);
-    fwrite(lines->buffer.items, 1, lines->buffer.count, stdout);
+    if (json_lines_are_on())
+        json_line("console", "text", out_string(lines));
+    else
+        fwrite(lines->buffer.items, 1, lines->buffer.count, stdout);
     fflush(stdout);
     lines->buffer.count = 0;
 }
@@ -95,7 +162,10 @@ void display_warn(struct display *display, const char *text)
 void display_tell(void *display, const char *text)
 {
     display_clear(display);
-    print_note("", text);
+    if (json_lines_are_on())
+        json_line("note", "message", text);
+    else
+        print_note("", text);
 }
 
 /* The capture is safe by now, so whatever goes wrong here is only a warning. */
@@ -112,10 +182,12 @@ static void write_tef(const struct arguments *arguments, const struct capture_fi
     if (done && wants_tef) {
         export_tef(trace, &output.out);
         done = output_close(&output, &error);
-        if (done)
-            print_note("  ", file->tef_path);
-        else
+        if (!done)
             path_remove(file->tef_path);
+        else if (json_lines_are_on())
+            send_file(file->tef_path, "tef");
+        else
+            print_note("  ", file->tef_path);
     }
     if (!done)
         print_warning(error.message);
@@ -125,6 +197,11 @@ static void write_tef(const struct arguments *arguments, const struct capture_fi
 void display_summary(const struct arguments *arguments, const struct capture *capture,
                      bool is_readable)
 {
+    if (json_lines_are_on()) {
+        for (size_t i = 0; is_readable && i < capture->files.list.count; i++)
+            write_tef(arguments, &capture->files.list.items[i], capture->ledger.boots > 0);
+        return;
+    }
     struct out line = {0};
     describe(capture, &line);
     print_note("Captured ", out_string(&line));

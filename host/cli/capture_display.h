@@ -11,9 +11,12 @@ struct display {
     bool status_shown;
     int64_t shown_at_ms, rate_since_ms;
     uint64_t rate_since_bytes, rate;
+    const char *told_state; /* in the latest JSON line */
+    bool was_connected;
+    size_t told_files;
 };
 
-/* On a terminal, a few times a second. */
+/* On a terminal or as JSON lines, a few times a second. */
 void display_status(struct display *display, const struct source *source,
                     const struct capture *capture, int64_t elapsed_ms);
 void display_clear(struct display *display);
@@ -21,6 +24,10 @@ void display_clear(struct display *display);
 void display_console(struct display *display, struct out *lines); /* and empties them */
 void display_warn(struct display *display, const char *text);
 void display_tell(void *display, const char *text);
+
+/* For JSON lines: the last figures, and why the capture ended. */
+void display_end(struct display *display, const struct capture *capture, int64_t elapsed_ms,
+                 const char *reason);
 
 /* Lists the files, and writes the .tef of each. */
 void display_summary(const struct arguments *arguments, const struct capture *capture,

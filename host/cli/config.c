@@ -9,6 +9,7 @@ struct plans {
     struct plan items[PLAN_MAX_CORES];
     size_t count;
     bool has_settings;
+    const char *wrong_setting; /* the one that was refused, of the last plan; or NULL */
 };
 
 static const struct generated {
@@ -27,7 +28,7 @@ static bool read_options(struct plans *plans, const struct arguments *arguments,
     struct plan *plan = &common;
     VEC_EACH (given, &arguments->options) {
         const char *name = given->option->name;
-        if (strcmp(name, "ask") == 0 || strcmp(name, "print") == 0)
+        if (strcmp(name, "ask") == 0 || strcmp(name, "print") == 0 || strcmp(name, "json") == 0)
             continue;
         bool is_core = strcmp(name, "core") == 0;
         if (is_core && plans->count == PLAN_MAX_CORES)
@@ -37,8 +38,10 @@ static bool read_options(struct plans *plans, const struct arguments *arguments,
             *plan = common;
         }
         plans->has_settings |= !is_core;
-        if (!plan_set(plan, name, given->value, error))
-            return error_prefix(error, name);
+        if (!plan_set(plan, name, given->value, error)) {
+            plans->wrong_setting = name;
+            return false;
+        }
     }
     if (!plans->count)
         plans->items[plans->count++] = common;
@@ -91,59 +94,147 @@ static bool do_files(enum step step, const char *folder, const struct plans *pla
     return true;
 }
 
+static void write_build_command(const struct plan *plan, struct out *out)
+{
+    out_text(out, "west build -b BOARD --");
+    for (size_t i = 0; i < COUNT_OF(generated); i++) {
+        out_printf(out, " -D%s=", generated[i].variable);
+        write_name(out, plan, &generated[i]);
+    }
+}
+
 static void write_summary(const struct plan *plan, struct out *out)
 {
     if (*plan->core)
         out_printf(out, "Core %s\n", plan->core);
     plan_write_cost(plan, out);
-    out_text(out, "\nIn the application's folder:\n  west build -b BOARD --");
-    for (size_t i = 0; i < COUNT_OF(generated); i++) {
-        out_printf(out, " -D%s=", generated[i].variable);
-        write_name(out, plan, &generated[i]);
-    }
+    out_text(out, "\nIn the application's folder:\n  ");
+    write_build_command(plan, out);
     out_char(out, '\n');
 }
 
-static bool generate(const char *folder, const struct plans *plans, bool print, struct error *error)
+/* And empties the text. */
+static void json_take(struct json *json, const char *key, struct out *text)
 {
-    struct output output;
-    if (!print && !(do_files(CHECK, folder, plans, NULL, error) &&
-                    do_files(WRITE, folder, plans, NULL, error)))
-        return false;
-    if (!output_open(&output, "-", OUTPUT_REPLACE, error))
-        return false;
-    bool done = !print || do_files(PRINT, folder, plans, &output.out, error);
-    for (size_t core = 0; core < plans->count; core++) {
-        out_text(&output.out, core ? "\n" : "");
-        write_summary(&plans->items[core], &output.out);
+    json_string(json, key, out_string(text));
+    json->out->failed |= text->failed;
+    text->buffer.count = 0;
+}
+
+static void json_plans(struct json *json, const struct plans *plans)
+{
+    struct out text = {0};
+    json_begin_object(json, NULL);
+    json_begin_array(json, "cores");
+    for (const struct plan *plan = plans->items; plan < plans->items + plans->count; plan++) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", *plan->core ? plan->core : NULL);
+        plan_json_cost(plan, json);
+        json_begin_array(json, "files");
+        for (size_t i = 0; i < COUNT_OF(generated); i++) {
+            json_begin_object(json, NULL);
+            write_name(&text, plan, &generated[i]);
+            json_take(json, "name", &text);
+            generated[i].write(plan, &text);
+            json_take(json, "text", &text);
+            json_end_object(json);
+        }
+        json_end_array(json);
+        write_build_command(plan, &text);
+        json_take(json, "build_command", &text);
+        json_end_object(json);
     }
-    return output_close(&output, error) && done;
+    json_end_array(json);
+    json_end_object(json);
+    out_free(&text);
+}
+
+static void json_refusal(struct json *json, const struct plans *plans, const struct error *error)
+{
+    json_begin_object(json, NULL);
+    json_string(json, "error", error->message);
+    json_string(json, "setting", plans->wrong_setting);
+    if (plans->wrong_setting && plans->count)
+        json_uint(json, "core", plans->count - 1);
+    else
+        json_null(json, "core");
+    json_end_object(json);
+}
+
+static bool write_text(const char *folder, const struct plans *plans, bool print, struct out *out,
+                       struct error *error)
+{
+    bool done = !print || do_files(PRINT, folder, plans, out, error);
+    for (size_t core = 0; core < plans->count; core++) {
+        out_text(out, core ? "\n" : "");
+        write_summary(&plans->items[core], out);
+    }
+    return done;
+}
+
+enum outcome {
+    MADE,
+    MISUSED,
+    REFUSED,
+};
+
+static enum outcome make(struct plans *plans, const struct arguments *arguments, const char *folder,
+                         struct error *error)
+{
+    bool print = option_value(arguments, "print");
+    if (!read_options(plans, arguments, error))
+        return MISUSED;
+    if (file_kind(folder) != FILE_FOLDER) {
+        error_set(error, "%s: no such folder; give the application's, which holds prj.conf",
+                  folder);
+        return REFUSED;
+    }
+    bool ask = option_value(arguments, "ask") ||
+               (!plans->has_settings && terminal_is_interactive(TERMINAL_INPUT));
+    if (ask && !print && !do_files(CHECK, folder, plans, NULL, error))
+        return REFUSED;
+    for (size_t core = 0; ask && core < plans->count; core++) {
+        if (!config_ask(&plans->items[core], error))
+            return REFUSED;
+    }
+    if (!plan_check(plans->items, plans->count, error))
+        return MISUSED;
+    return print || (do_files(CHECK, folder, plans, NULL, error) &&
+                     do_files(WRITE, folder, plans, NULL, error))
+               ? MADE
+               : REFUSED;
 }
 
 static enum exit_status run(const struct arguments *arguments)
 {
     struct error error;
+    struct output output;
+    struct json json = {.out = &output.out};
     struct plans plans = {0};
     const char *folder = arguments->operands.count ? arguments->operands.items[0] : ".";
-    bool print = option_value(arguments, "print");
-    if (!read_options(&plans, arguments, &error))
-        return fail_usage(arguments->command, &error);
-    if (file_kind(folder) != FILE_FOLDER) {
-        error_set(&error, "%s: no such folder; give the application's, which holds prj.conf",
-                  folder);
-        return fail(&error);
+    bool describe = option_value(arguments, "describe");
+    bool as_json = describe || option_value(arguments, "json");
+    enum outcome outcome = describe ? MADE : make(&plans, arguments, folder, &error);
+    if (outcome != MADE && !as_json) {
+        if (plans.wrong_setting)
+            error_prefix(&error, plans.wrong_setting);
+        return outcome == MISUSED ? fail_usage(arguments->command, &error) : fail(&error);
     }
-    bool ask = option_value(arguments, "ask") ||
-               (!plans.has_settings && terminal_is_interactive(TERMINAL_INPUT));
-    if (ask && !print && !do_files(CHECK, folder, &plans, NULL, &error))
+    if (!output_open(&output, "-", OUTPUT_REPLACE, &error))
         return fail(&error);
-    for (size_t core = 0; ask && core < plans.count; core++) {
-        if (!config_ask(&plans.items[core], &error))
-            return fail(&error);
-    }
-    if (!plan_check(plans.items, plans.count, &error))
-        return fail_usage(arguments->command, &error);
-    return generate(folder, &plans, print, &error) ? EXIT_DONE : fail(&error);
+    bool done = true;
+    if (describe)
+        plan_describe(&json);
+    else if (outcome != MADE)
+        json_refusal(&json, &plans, &error);
+    else if (as_json)
+        json_plans(&json, &plans);
+    else
+        done = write_text(folder, &plans, option_value(arguments, "print"), &output.out, &error);
+    out_text(&output.out, as_json ? "\n" : "");
+    if (!output_close(&output, &error) || !done)
+        return fail(&error);
+    return outcome == MADE ? EXIT_DONE : EXIT_TROUBLE;
 }
 
 static const struct command_option options[] = {
@@ -154,6 +245,7 @@ static const struct command_option options[] = {
     {"cpu-load", "TIME", "Sample CPU load this often, such as 100ms; or off", 0},
     {"memory", "TIME", "Sample stacks, heaps and slabs this often; or off", 0},
     {"kernel", NULL, "Record semaphores, queues and the other kernel objects", 0},
+    {"link", "KIND", "Send through console, uart, usb, rtt or ram, as the next options do", 0},
     {"console", NULL, "Send on the console's UART (the default)", 0},
     {"uart", "LABEL", "Send on the UART with this devicetree label", 0},
     {"baud", "RATE", "That UART's baud rate (default: the board's)", 0},
@@ -164,6 +256,8 @@ static const struct command_option options[] = {
     {"core", "NAME", "The options that follow are for this core alone", 0},
     {"ask", NULL, "Ask questions, as it does at a terminal when given no setting", 0},
     {"print", NULL, "Show the files, and write none", 0},
+    {"json", NULL, "Write the files' text, their cost and any refusal as JSON", 0},
+    {"describe", NULL, "Write the settings and their choices as JSON, for a form", 0},
     {0},
 };
 

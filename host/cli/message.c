@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/printable.h"
+#include "cli/json_lines.h"
 #include "os/terminal.h"
 
 enum {
@@ -54,13 +55,18 @@ static void say(const char *label, const char *colour, const char *text)
 
 enum exit_status fail(const struct error *error)
 {
-    say("anemo", "\033[1;31m", error->message);
+    if (json_lines_are_on())
+        json_line("error", "message", error->message);
+    else
+        say("anemo", "\033[1;31m", error->message);
     return EXIT_TROUBLE;
 }
 
 enum exit_status fail_usage(const struct command *command, const struct error *error)
 {
     struct error whole;
+    if (json_lines_are_on())
+        return fail(error);
     error_set(&whole, "%s; see 'anemo %s%s--help'", error->message, command ? command->name : "",
               command ? " " : "");
     return fail(&whole);
@@ -68,7 +74,10 @@ enum exit_status fail_usage(const struct command *command, const struct error *e
 
 void print_warning(const char *text)
 {
-    say("anemo: warning", "\033[1;33m", text);
+    if (json_lines_are_on())
+        json_line("warning", "message", text);
+    else
+        say("anemo: warning", "\033[1;33m", text);
 }
 
 void print_note(const char *before, const char *text)

@@ -4,6 +4,7 @@
 
 #include "cli/capture.h"
 #include "cli/input.h"
+#include "cli/json_lines.h"
 #include "cli/message.h"
 #include "os/desktop.h"
 #include "os/file.h"
@@ -42,9 +43,13 @@ static void announce(void *context)
     const struct viewing *viewing = context;
     const char *address = server_address(viewing->server);
     struct error error;
-    fputs("The viewer is at this address until Ctrl-C:\n", stderr);
-    puts(address);
-    fflush(stdout);
+    if (json_lines_are_on()) {
+        json_line("listening", "address", address);
+    } else {
+        fputs("The viewer is at this address until Ctrl-C:\n", stderr);
+        puts(address);
+        fflush(stdout);
+    }
     if (!option_value(viewing->arguments, "no-open") && !desktop_open_address(address, &error))
         print_warning(error.message);
 }
@@ -132,6 +137,8 @@ static enum exit_status run(const struct arguments *arguments)
 {
     struct error error;
     struct viewing viewing = {.arguments = arguments};
+    if (option_value(arguments, "json"))
+        json_lines_start();
     if (!check_usage(arguments, &error))
         return fail_usage(arguments->command, &error);
     if (!start_server(&viewing, &error))
@@ -149,6 +156,7 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct command_option options[] = {
     {"no-open", NULL, "Only print the address; start no browser", 0},
+    {"json", NULL, "Write the address and all messages as JSON lines", 0},
     {"port", "N", "The port on 127.0.0.1, or 0 for any (default: 7117 if it is free)", 0},
     {0},
 };

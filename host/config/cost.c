@@ -21,7 +21,12 @@ struct part {
     uint32_t interval_ms;
 };
 
-void plan_write_cost(const struct plan *plan, struct out *out)
+struct parts {
+    struct part items[8];
+    uint64_t total_bytes;
+};
+
+static struct parts parts_of(const struct plan *plan)
 {
     static const struct part links[] = {
         [PLAN_CONSOLE] = {"the console's UART", true, CONSOLE_BYTES, 0},
@@ -30,24 +35,47 @@ void plan_write_cost(const struct plan *plan, struct out *out)
         [PLAN_RTT] = {"RTT, with SEGGER's buffers", true, RTT_BYTES, 0},
         [PLAN_RAM] = {"thread names, for the debugger", true, RAM_NAMES_BYTES, 0},
     };
-    const struct part parts[] = {
-        {"ring", true, plan->ring_bytes, 0},
-        {"threads, interrupts and scopes", true, RECORDER_BYTES, 0},
-        links[plan->link],
-        {"kernel objects", plan->kernel, 0, 0},
-        {"call graph", plan->calls, CALLS_BYTES, 0},
-        {"AI model", plan->runtime != PLAN_NO_RUNTIME, RUNTIME_BYTES, 0},
-        {"CPU load", plan->cpu_load_ms, CPU_LOAD_BYTES, plan->cpu_load_ms},
-        {"memory", plan->memory_ms, MEMORY_BYTES, plan->memory_ms},
-    };
-    uint64_t total = 0;
-    for (const struct part *part = parts; part < parts + COUNT_OF(parts); part++) {
-        total += part->wanted ? part->bytes : 0;
+    struct parts parts = {.items = {
+                              {"ring", true, plan->ring_bytes, 0},
+                              {"threads, interrupts and scopes", true, RECORDER_BYTES, 0},
+                              links[plan->link],
+                              {"kernel objects", plan->kernel, 0, 0},
+                              {"call graph", plan->calls, CALLS_BYTES, 0},
+                              {"AI model", plan->runtime != PLAN_NO_RUNTIME, RUNTIME_BYTES, 0},
+                              {"CPU load", plan->cpu_load_ms, CPU_LOAD_BYTES, plan->cpu_load_ms},
+                              {"memory", plan->memory_ms, MEMORY_BYTES, plan->memory_ms},
+                          }};
+    for (size_t i = 0; i < COUNT_OF(parts.items); i++)
+        parts.total_bytes += parts.items[i].wanted ? parts.items[i].bytes : 0;
+    return parts;
+}
+
+void plan_write_cost(const struct plan *plan, struct out *out)
+{
+    struct parts parts = parts_of(plan);
+    for (size_t i = 0; i < COUNT_OF(parts.items); i++) {
+        const struct part *part = &parts.items[i];
         out_printf(out, "  %-32s %10s", part->name,
                    part->wanted ? units_bytes(part->bytes).text : "off");
         if (part->interval_ms)
             out_printf(out, "  every %u ms", part->interval_ms);
         out_char(out, '\n');
     }
-    out_printf(out, "  %-32s %10s\n", "RAM in all, about", units_bytes(total).text);
+    out_printf(out, "  %-32s %10s\n", "RAM in all, about", units_bytes(parts.total_bytes).text);
+}
+
+void plan_json_cost(const struct plan *plan, struct json *json)
+{
+    struct parts parts = parts_of(plan);
+    json_uint(json, "ram_bytes", parts.total_bytes);
+    json_begin_array(json, "parts");
+    for (size_t i = 0; i < COUNT_OF(parts.items); i++) {
+        if (!parts.items[i].wanted)
+            continue;
+        json_begin_object(json, NULL);
+        json_string(json, "name", parts.items[i].name);
+        json_uint(json, "ram_bytes", parts.items[i].bytes);
+        json_end_object(json);
+    }
+    json_end_array(json);
 }

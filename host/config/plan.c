@@ -15,7 +15,7 @@ enum {
     MAX_INTERVAL_MS = 3600000,
 };
 
-const struct plan plan_defaults = {.ring_bytes = 8192};
+const struct plan plan_defaults = {.ring_bytes = PLAN_USUAL_RING_BYTES};
 
 /* The place of `value` among words that end in NULL, or -1. */
 static int index_of(const char *value, const char *const *words)
@@ -142,6 +142,9 @@ bool plan_check(const struct plan *plans, size_t count, struct error *error)
         if (plan->baud && plan->link == PLAN_CONSOLE)
             return error_set(error, "an overlay can set a baud rate only by the UART's label; add "
                                     "--uart LABEL, which may be the console's");
+        if (plan->link == PLAN_UART && !*plan->uart)
+            return error_set(error, "the UART has no label; give its devicetree label, such as "
+                                    "uart1, with --uart");
         for (const struct plan *earlier = plans; earlier < plan; earlier++) {
             if (!check_pair(earlier, plan, error))
                 return false;

@@ -2,7 +2,9 @@
 #ifndef CONFIG_PLAN_H
 #define CONFIG_PLAN_H
 
-#include "base/out.h"
+#include "base/json.h"
+
+#define PLAN_USUAL_RING_BYTES 8192
 
 enum plan_link {
     PLAN_CONSOLE,
@@ -49,5 +51,9 @@ void plan_write_overlay(const struct plan *plan, struct out *out);
 
 /* A table of the parts, with their bytes of RAM on a 32-bit core. */
 void plan_write_cost(const struct plan *plan, struct out *out);
+void plan_json_cost(const struct plan *plan, struct json *json);
+
+/* Every setting, with its title, choices and default. */
+void plan_describe(struct json *json);
 
 #endif

@@ -12,7 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/printable.h"
 #include "os/file.h"
 #include "os/path.h"
 
@@ -175,7 +174,7 @@ void serial_close(struct channel *channel)
     close(channel->descriptor);
 }
 
-static void list_port(const char *folder, struct out *out)
+static void list_port(const char *folder, serial_visitor *visit, void *context)
 {
     char device[PATH_MAX];
     char lasting[PATH_MAX];
@@ -188,22 +187,19 @@ static void list_port(const char *folder, struct out *out)
         read_attribute(folder, "device/../product", &text);
         if (!text.buffer.count)
             read_attribute(folder, "device/../../product", &text);
-        if (find_lasting_name(device, lasting))
-            out_printf(&text, " (%s)", lasting);
-        out_printf(out, "  %-*s", text.buffer.count ? 16 : 0, device);
-        out_printable(out, out_string(&text));
-        out_char(out, '\n');
+        visit(context, &(struct serial_port){device, out_string(&text),
+                                             find_lasting_name(device, lasting) ? lasting : NULL});
     }
     out_free(&text);
 }
 
-void serial_list(struct out *out)
+void serial_list(serial_visitor *visit, void *context)
 {
     glob_t found = {0};
     glob("/sys/class/tty/*/device", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         *strrchr(found.gl_pathv[i], '/') = '\0';
-        list_port(found.gl_pathv[i], out);
+        list_port(found.gl_pathv[i], visit, context);
     }
     globfree(&found);
 }

@@ -18,8 +18,13 @@ bool serial_open(struct channel *channel, struct serial_place *place, uint32_t b
                  struct error *error);
 void serial_close(struct channel *channel);
 
-/* Writes a line for each port: its path and what it is. */
-void serial_list(struct out *out);
+struct serial_port {
+    const char *path, *product; /* the product may be "" */
+    const char *lasting_path;   /* it holds under any number; or NULL */
+};
+
+typedef void serial_visitor(void *context, const struct serial_port *port);
+void serial_list(serial_visitor *visit, void *context);
 
 /* A device's "product" or "serial", which the system knows without our opening it; or "". */
 void usb_read_text(uint8_t bus, const uint8_t *ports, int port_count, const char *which,

@@ -1,11 +1,13 @@
 #include "os/stop.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "base/vec.h"
 
-static atomic_bool requested;
+static atomic_bool requested, watches_reader;
 
 static void note_request(int number)
 {
@@ -24,7 +26,13 @@ void stop_catch(bool on)
         sigaction(SIGHUP, &action, NULL);
 }
 
+void stop_when_reader_leaves(void)
+{
+    watches_reader = true;
+}
+
 bool stop_is_requested(void)
 {
-    return requested;
+    /* With no event asked for, only an error or a hang-up is reported. */
+    return requested || (watches_reader && poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, 0) > 0);
 }

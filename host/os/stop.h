@@ -8,4 +8,7 @@
 void stop_catch(bool on);
 bool stop_is_requested(void);
 
+/* From now on it is also a request when standard output has no reader left, as after its crash. */
+void stop_when_reader_leaves(void);
+
 #endif

@@ -29,3 +29,12 @@ def test_choosing_a_device(tmp_path):
     assert "4 devices match" in said["usb:"]
     assert "35 events" in said["usb:SN2"] and "35 events" in said["usb:2fe3:ae02"]
     assert "busy" in said["usb:SN4"]
+    listed = {device["serial_number"]: device for device in said["json"]["usb_devices"]}
+    assert listed["SN3"] == {
+        "source": "usb:2fe3:ae02",
+        "ids": "2fe3:ae02",
+        "product": "Anemo",
+        "serial_number": "SN3",
+    }
+    # These two share their ids.
+    assert [listed[name]["source"] for name in ("SN2", "SN6")] == ["usb:SN2", "usb:SN6"]

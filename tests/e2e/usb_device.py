@@ -140,7 +140,9 @@ def choosing(bed, folder, anemo):
     devices[1].send(BOOT)
     devices[2].claim_error = errno.EBUSY
     names = ("--list", "usb:", "usb:SN2", "usb:2fe3:ae02", "usb:SN4")
-    return said | {name: run(name) for name in names}
+    said |= {name: run(name) for name in names}
+    devices.append(Device(bed, 6, (0x2FE3, 0xAE01), "Anemo"))
+    return said | {"json": json.loads(run("--list", "--json"))}
 
 
 if __name__ == "__main__":

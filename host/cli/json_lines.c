@@ -1,0 +1,44 @@
+#include "cli/json_lines.h"
+
+#include <stdio.h>
+
+#include "os/stop.h"
+
+static bool are_on;
+static struct out text;
+static struct json line;
+
+void json_lines_start(void)
+{
+    are_on = true;
+    stop_when_reader_leaves();
+}
+
+bool json_lines_are_on(void)
+{
+    return are_on;
+}
+
+struct json *json_line_begin(const char *event)
+{
+    line = (struct json){.out = &text};
+    json_begin_object(&line, NULL);
+    json_string(&line, "event", event);
+    return &line;
+}
+
+void json_line_send(void)
+{
+    json_end_object(&line);
+    if (!text.failed)
+        puts(out_string(&text));
+    fflush(stdout);
+    out_free(&text);
+    text = (struct out){0};
+}
+
+void json_line(const char *event, const char *key, const char *value)
+{
+    json_string(json_line_begin(event), key, value);
+    json_line_send();
+}
