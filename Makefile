@@ -1,5 +1,5 @@
-# `make` builds build/anemo. The others: demo, deb, test, fuzz, lint, bench, bench-device, format
-# and clean.
+# `make` builds build/anemo. The others: demo, site, deb, test, fuzz, lint, bench, bench-device,
+# format and clean.
 # Each target first installs the packages that scripts/packages/ lists for it.
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -13,7 +13,7 @@ define cmake_build
 @cmake --build $(1) -j $(JOBS)
 endef
 
-.PHONY: all demo deb test test-viewer test-wasm fuzz lint tidy-host format bench bench-device clean
+.PHONY: all demo site deb test test-viewer fuzz lint tidy-host format bench bench-device clean
 
 all:
 	@scripts/require build
@@ -24,6 +24,9 @@ demo:
 	@$(SUBMAKE) all
 	@$(SUBMAKE) run-demo
 
+site: all
+	@echo "The viewer with no server is build/site/index.html. Open it, or put it on any web server."
+
 deb:
 	@scripts/require build deb
 	@$(SUBMAKE) all
@@ -33,7 +36,6 @@ test:
 	@scripts/require build firmware test
 	$(call cmake_build,build/sanitize,-DANEMO_SANITIZE=ON -DANEMO_TESTS=ON)
 	@test -x /usr/sbin/sshd || $(SUBMAKE) build/sshd/usr/sbin/sshd || echo "No sshd to test with." >&2
-	@$(SUBMAKE) test-wasm
 	@$(SUBMAKE) -j $(JOBS) firmware
 	ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure --no-tests=error
 	ANEMO_BUILD=build/sanitize $(PYTHON) -m pytest -n $(JOBS)
@@ -50,9 +52,6 @@ viewer/node_modules: viewer/package-lock.json
 build/sshd/usr/sbin/sshd:
 	rm -rf build/sshd && mkdir -p build/sshd
 	cd build/sshd && apt-get download -qq openssh-server && dpkg-deb --extract *.deb .
-
-test-wasm:
-	$(call cmake_build,build/wasm,--toolchain cmake/wasm32.cmake)
 
 SECONDS ?= 300
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))

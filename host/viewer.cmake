@@ -3,7 +3,8 @@
 set(viewer ${PROJECT_SOURCE_DIR}/viewer)
 set(copy ${PROJECT_BINARY_DIR}/viewer)
 set(packages ${viewer}/package.json ${viewer}/package-lock.json)
-set(bundle ${copy}/dist/index.html ${copy}/dist/viewer.js ${copy}/dist/viewer.css)
+set(bundle ${copy}/dist/index.html ${copy}/dist/viewer.js ${copy}/dist/viewer.css
+           ${copy}/dist/worker.js ${copy}/dist/licences.txt)
 file(GLOB settings CONFIGURE_DEPENDS ${viewer}/build.* ${viewer}/tsconfig.json)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${viewer}/src/*)
 file(MAKE_DIRECTORY ${copy})

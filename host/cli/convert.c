@@ -3,9 +3,11 @@
 #include "cli/ctf_folder.h"
 #include "cli/input.h"
 #include "cli/message.h"
+#include "cli/page.h"
 #include "cli/selection.h"
 #include "export/csv.h"
 #include "export/folded.h"
+#include "export/html.h"
 #include "export/svg.h"
 #include "export/tef.h"
 #include "import/anemo/text.h"
@@ -14,9 +16,9 @@
 #include "os/output.h"
 #include "os/path.h"
 
-#define FORMAT_NAMES "tef, json, folded, svg or csv"
+#define FORMAT_NAMES "tef, json, folded, svg, csv or html"
 
-/* It has one of the two writers. */
+/* It has one of the two writers, but for HTML, which can fail. */
 struct format {
     const char *name;
     void (*write_all)(const struct trace *trace, struct out *out);
@@ -27,7 +29,8 @@ static const struct format *find_format(const char *name)
 {
     static const struct format formats[] = {
         {"tef", export_tef, NULL}, {"json", export_tef, NULL}, {"folded", NULL, export_folded},
-        {"svg", NULL, export_svg}, {"csv", export_csv, NULL},
+        {"svg", NULL, export_svg}, {"csv", export_csv, NULL},  {"html", NULL, NULL},
+        {"htm", NULL, NULL},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strcasecmp(name, formats[i].name) == 0)
@@ -98,6 +101,37 @@ static bool write_file(const struct arguments *arguments, const char *target,
     return done;
 }
 
+static bool add_to_page(struct out *page, const char *role, const char *path, struct trace *trace,
+                        struct error *error)
+{
+    if (!trace)
+        return false;
+    input_print_warnings(trace);
+    const char *slash = strrchr(path, '/');
+    const char *name = slash && slash[1] ? slash + 1 : file_display_name(path);
+    bool done = export_html_trace(trace, role, name, page, error);
+    trace_free(trace);
+    return done;
+}
+
+/* The page is made in memory first, so that one past the limit leaves no file. */
+static bool write_page(const struct arguments *arguments, const char *target, struct error *error)
+{
+    const char *input = arguments->operands.items[0];
+    struct out page = {0};
+    out_bytes(&page, page_html, (size_t)(page_html_end - page_html));
+    struct output output;
+    bool done = may_replace(target, input, error) &&
+                add_to_page(&page, "trace", input, input_load(arguments, input, error), error) &&
+                output_open(&output, target, OUTPUT_REPLACE, error);
+    if (done) {
+        out_bytes(&output.out, page.buffer.items, page.buffer.count);
+        done = output_close(&output, error);
+    }
+    out_free(&page);
+    return done;
+}
+
 static enum exit_status run(const struct arguments *arguments)
 {
     struct error error;
@@ -111,11 +145,13 @@ static enum exit_status run(const struct arguments *arguments)
         !format && (target[strlen(target) - 1] == '/' || file_kind(target) == FILE_FOLDER);
     const char *dot = strrchr(target, '.');
     const struct format *known = find_format(format ? format : dot ? dot + 1 : "");
-    if ((is_folder || (known && known->write_all)) && refuse_selection(arguments, &error))
+    if ((is_folder || (known && !known->write_part)) && refuse_selection(arguments, &error))
         return fail_usage(arguments->command, &error);
     if (is_folder)
         return write_ctf_folder(arguments->operands.items[0], target, &error) ? EXIT_DONE
                                                                               : fail(&error);
+    if (known && !known->write_all && !known->write_part)
+        return write_page(arguments, target, &error) ? EXIT_DONE : fail(&error);
     if (known)
         return write_file(arguments, target, known, &error) ? EXIT_DONE : fail(&error);
     if (format)
@@ -139,6 +175,7 @@ const struct command convert_command = {
     .usage = "FILE -o OUT",
     .summary = "Write a trace in another format",
     .details = "OUT's ending chooses the format:\n"
+               "  .html         the viewer and the trace in one file, to share\n"
                "  .tef, .json   for Perfetto, speedscope and Zephelin's viewer\n"
                "  .folded       folded stacks, for flame graph tools\n"
                "  .svg          a flame graph, which zooms and searches in a browser\n"

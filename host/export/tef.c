@@ -61,6 +61,10 @@ static void write_tables(struct tef_writer *writer)
         write_row(writer, ROW_SYMBOL, symbol);
     VEC_EACH (total, &trace->function_totals)
         write_row(writer, ROW_FUNCTION_TOTAL, total);
+    VEC_EACH (folder, &trace->memory_map.folders.rows)
+        write_row(writer, ROW_MEMORY_FOLDER, folder);
+    VEC_EACH (symbol, &trace->memory_map.symbols.rows)
+        write_row(writer, ROW_MEMORY_SYMBOL, symbol);
 }
 
 static void write_labels(struct tef_writer *writer)

@@ -4,6 +4,7 @@
 #include "import/anemo/stream.h"
 #include "import/anemo/text.h"
 #include "import/ctf/foreign.h"
+#include "import/html/html.h"
 #include "import/perf/perf.h"
 #include "import/tef/tef.h"
 #include "import/text/zephelin.h"
@@ -11,14 +12,11 @@
 
 /* The first that is certain wins, and failing that the first that is willing. */
 static const struct import_format *const formats[] = {
-#ifndef __wasm__ /* it reads the target's binaries */
-    &import_perf,
+#ifndef __wasm__ /* the first reads the target's binaries, and a page unpacks the second itself */
+    &import_perf,         &import_html,
 #endif
-    &import_anemo_stream,
-#ifndef __wasm__ /* its JSON parser is native */
-    &import_tef,
-#endif
-    &import_anemo_text,   &import_zephyr_ctf, &import_zephelin_text, NULL,
+    &import_anemo_stream, &import_tef,           &import_anemo_text,
+    &import_zephyr_ctf,   &import_zephelin_text, NULL,
 };
 
 static const struct import_format *probe(const struct import *import, bool last_chance)
@@ -112,7 +110,7 @@ static void warn_of_losses(const struct import *import)
 static bool warns_by_itself(const struct import_format *format)
 {
 #ifndef __wasm__
-    if (format == &import_perf)
+    if (format == &import_perf || format == &import_html)
         return true;
 #endif
     return format == &import_tef;

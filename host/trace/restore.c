@@ -3,6 +3,8 @@
 #include "trace/args.h"
 #include "trace/rows.h"
 
+#define MOST_FOOTPRINT_BYTES (UINT64_C(1) << 48)
+
 struct restored_track {
     uint32_t open_span;
     int64_t last_span_time;
@@ -90,6 +92,22 @@ static bool restore_series(struct trace *trace, const struct trace_series *serie
         trace_series(trace, series->kind, series->name, series->address) != index)
         return false;
     trace->series.items[index] = *series;
+    return true;
+}
+
+/* The folders add up to the total, and come first. */
+static bool restore_memory_item(struct trace *trace, struct memory_item item, bool is_folder)
+{
+    struct memory_map *map = &trace->memory_map;
+    if (!is_folder)
+        return item.size.ram <= map->total.ram && item.size.flash <= map->total.flash &&
+               APPEND(trace, &map->symbols.rows, item);
+    if (item.size.ram > MOST_FOOTPRINT_BYTES - map->total.ram ||
+        item.size.flash > MOST_FOOTPRINT_BYTES - map->total.flash ||
+        !APPEND(trace, &map->folders.rows, item))
+        return false;
+    map->total.ram += item.size.ram;
+    map->total.flash += item.size.flash;
     return true;
 }
 
@@ -234,6 +252,9 @@ bool restore_row(struct restorer *restorer, struct trace *trace, const struct tr
         return row->as.function_total.site < trace->sites.count &&
                row->as.function_total.boot < trace->boots.count &&
                APPEND(trace, &trace->function_totals, row->as.function_total);
+    case ROW_MEMORY_FOLDER:
+    case ROW_MEMORY_SYMBOL:
+        return restore_memory_item(trace, row->as.memory_item, row->kind == ROW_MEMORY_FOLDER);
     case ROW_GAP:
         return restore_gap(trace, row->as.gap, row->time);
     case ROW_POINT:

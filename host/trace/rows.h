@@ -25,6 +25,8 @@ enum row_kind {
     ROW_SERIES,
     ROW_SYMBOL,
     ROW_FUNCTION_TOTAL,
+    ROW_MEMORY_FOLDER,
+    ROW_MEMORY_SYMBOL,
     ROW_GAP,
     ROW_BEGIN,
     ROW_END,
@@ -56,6 +58,7 @@ union row_fields {
     struct trace_series series;
     struct trace_symbol symbol;
     struct trace_function_total function_total;
+    struct memory_item memory_item; /* a folder or a symbol */
     struct trace_gap gap;
     struct trace_span span;
     struct trace_mark mark;

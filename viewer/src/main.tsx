@@ -1,11 +1,12 @@
 import "./style/index.css";
 import { render } from "preact";
 import { httpBackend } from "./backend/http";
+import { packedIn } from "./backend/packed";
+import { isStandalone, StandaloneBackend } from "./backend/standalone";
 import { App } from "./shell/App";
 import { acceptKeys } from "./shell/keyboard";
-import { acceptDrops } from "./shell/OpenDialog";
-
-import { connect, pendingQueries, status } from "./state/trace";
+import { acceptDrops, openedPercent, whileOpening } from "./shell/OpenDialog";
+import { connect, pendingQueries, showProblem, status } from "./state/trace";
 
 status.subscribe((now) => {
   document.title = now ? `${now.name} – Anemo` : "Anemo";
@@ -14,7 +15,19 @@ pendingQueries.subscribe((pending) => {
   document.body.dataset.pending = String(pending);
 });
 
-connect(httpBackend);
+function startStandalone(): void {
+  document.head.append(...document.body.querySelectorAll("script"));
+  document.body.replaceChildren();
+  const backend = new StandaloneBackend((percent) => {
+    openedPercent.value = percent;
+  });
+  connect(backend);
+  for (const { name } of packedIn(document, "trace"))
+    whileOpening(name, () => backend.openOwnReport()).catch(showProblem);
+}
+
+if (isStandalone) startStandalone();
+else connect(httpBackend);
 acceptKeys();
 acceptDrops();
 render(<App />, document.body);

@@ -1,6 +1,6 @@
 // The numbers in each panel, against `anemo report --json`.
 import assert from "node:assert/strict";
-import { assertShows, DEMO, data, named, needsData, report, viewerTest } from "./support.js";
+import { assertShows, DEMO, data, named, needsData, panelTest, report } from "./support.js";
 
 const heaviest = (rows, key) => rows.reduce((most, row) => (row[key] > most[key] ? row : most));
 
@@ -138,7 +138,7 @@ async function checkMemory(viewer, truth) {
   assertShows(/of (.*) in use/.exec(use)[1], truth.memory_regions[0].size_bytes);
 }
 
-viewerTest("the demo's figures are the report's", { args: DEMO }, async (viewer) => {
+panelTest("the demo's figures are the report's", { args: DEMO }, async (viewer) => {
   const truth = report(...DEMO);
   for (const check of [checkOverview, checkModel, checkSandwich, checkThreads, checkPlots])
     await check(viewer, truth);
@@ -155,7 +155,7 @@ viewerTest("the demo's figures are the report's", { args: DEMO }, async (viewer)
   assert.equal(await ram.locator(".treemap button").count(), 1);
 });
 
-viewerTest("the flame graph goes down and up, by cpu and wall", { args: DEMO }, async (viewer) => {
+panelTest("the flame graph goes down and up, by cpu and wall", { args: DEMO }, async (viewer) => {
   const { spans } = report(...DEMO);
   const panel = await viewer.tab("Flame graph");
   const firstRoot = async (name, expected) => {
@@ -183,7 +183,7 @@ viewerTest("the flame graph goes down and up, by cpu and wall", { args: DEMO }, 
   assert.ok((await viewer.colouredPixels(viewer.canvas("Time Order"))) > 1000);
 });
 
-viewerTest("a range and a thread narrow the figures", { args: DEMO }, async (viewer) => {
+panelTest("a range and a thread narrow the figures", { args: DEMO }, async (viewer) => {
   await viewer.point(viewer.canvas("Time axis"), 0.25, 10);
   await viewer.page.mouse.down();
   await viewer.point(viewer.canvas("Time axis"), 0.75, 10);
@@ -208,7 +208,7 @@ const INPUTS = [
 
 for (const [words, checks] of INPUTS) {
   const args = words.map((word) => (word.startsWith("--") ? word : data(word)));
-  viewerTest(
+  panelTest(
     `the figures of ${words[0]} are the report's`,
     { args, ...needsData },
     async (viewer) => {

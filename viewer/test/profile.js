@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { anemo, ROOT } from "./programs.js";
-import { assertShows, named, report, SCRATCH, viewerTest } from "./support.js";
+import { assertShows, named, panelTest, report, SCRATCH, viewerTest } from "./support.js";
 
 const COMMITTED = join(ROOT, "tests/fixtures/x86-64.perf");
 const RECORDED = join(SCRATCH, "perf.data");
@@ -21,7 +21,7 @@ async function choose(viewer, name, label) {
   await viewer.settle();
 }
 
-viewerTest("samples: the filters change every figure", { args: [COMMITTED] }, async (viewer) => {
+panelTest("samples: the filters change every figure", { args: [COMMITTED] }, async (viewer) => {
   const shows = async (...filter) =>
     assertShows(
       (await viewer.facts("Summary")).Samples,
@@ -53,7 +53,7 @@ viewerTest("samples: the filters change every figure", { args: [COMMITTED] }, as
   assertShows((await viewer.facts("Summary"))["off-cpu"], waits.total);
 });
 
-viewerTest(
+panelTest(
   "samples: costs, callers and source",
   { args: [RECORDED], skip: !record() && "perf cannot record here" },
   async (viewer) => {

@@ -9,6 +9,7 @@ import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ANEMO = resolve(ROOT, process.env.ANEMO_BUILD ?? "build", "anemo");
+export const SITE = resolve(ANEMO, "../site/index.html");
 
 export function anemo(...args) {
   return execFileSync(ANEMO, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
@@ -32,12 +33,12 @@ export async function serve(...args) {
   return { url, child, stop };
 }
 
-export function launchBrowser() {
+export function launchBrowser(...flags) {
   const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = candidates.find(existsSync);
   if (!executablePath) throw new Error("chromium is not on the PATH");
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic"];
-  return chromium.launch({ executablePath, args });
+  return chromium.launch({ executablePath, args: [...args, ...flags] });
 }
 
 /** Waits until no query has been out for a few frames, so that all answers are drawn. */

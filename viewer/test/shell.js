@@ -3,7 +3,16 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { anemo } from "./programs.js";
-import { assertShows, DEMO, DEMO_ELF, DEMO_TRACE, report, SCRATCH, viewerTest } from "./support.js";
+import {
+  assertShows,
+  DEMO,
+  DEMO_ELF,
+  DEMO_TRACE,
+  panelTest,
+  report,
+  SCRATCH,
+  viewerTest,
+} from "./support.js";
 
 const MARKUP = '<img src=x onerror="console.error(1)">';
 const HOSTILE = join(SCRATCH, "markup.json");
@@ -17,24 +26,6 @@ writeFileSync(
     { ...thread, ph: "C", ts: 800, args: { value: 2 } },
   ]),
 );
-
-async function drop(viewer, name, content) {
-  const dataTransfer = await viewer.page.evaluateHandle(
-    ([name, content]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([content], name));
-      return transfer;
-    },
-    [name, content],
-  );
-  await viewer.page.dispatchEvent("body", "drop", { dataTransfer });
-}
-
-async function download(viewer, item) {
-  await viewer.click("Export");
-  const [file] = await Promise.all([viewer.page.waitForEvent("download"), viewer.click(item)]);
-  return readFileSync(await file.path());
-}
 
 const statusOf = (url, headers) =>
   new Promise((resolve, reject) => {
@@ -80,7 +71,7 @@ viewerTest("panels close, split, reopen, and are remembered", { args: DEMO }, as
   assert.match(await page.locator("dialog").textContent(), /Jump to the worst instance/);
 });
 
-viewerTest(
+panelTest(
   "exports are the program's, and pictures are sharp",
   { args: DEMO, context: { deviceScaleFactor: 2 } },
   async (viewer) => {
@@ -90,9 +81,9 @@ viewerTest(
     ]) {
       const converted = join(SCRATCH, `converted.${ending}`);
       anemo("convert", ...DEMO, "-o", converted);
-      assert.ok((await download(viewer, item)).equals(readFileSync(converted)), item);
+      assert.ok((await viewer.download(item)).equals(readFileSync(converted)), item);
     }
-    const picture = await download(viewer, "All panels as PNG");
+    const picture = await viewer.download("All panels as PNG");
     assert.equal(picture.toString("latin1", 1, 4), "PNG");
     assert.equal(picture.readUInt32BE(16), 2 * viewer.page.viewportSize().width);
     assert.ok(picture.length > 100_000, "a blank picture would be small");
@@ -119,17 +110,16 @@ viewerTest("names stay text, and other files open", { args: [HOSTILE] }, async (
   await viewer.tab("Plots");
   assert.equal(await page.locator("img").count(), 0);
 
-  await drop(viewer, `${MARKUP}.bin`, "\u0001\u0002 no trace");
+  await viewer.drop([`${MARKUP}.bin`, "\u0001\u0002 no trace"]);
   assert.match(await page.getByRole("alert").textContent(), /onerror/);
   viewer.expectRefusals(1);
   await viewer.click("Dismiss");
   assert.equal(await viewer.heading(), MARKUP);
 
-  await drop(
-    viewer,
+  await viewer.drop([
     "dropped.json",
     JSON.stringify([{ ph: "X", name: "dropped", pid: 1, tid: 1, ts: 0, dur: 5 }]),
-  );
+  ]);
   await viewer.panel("Details").getByText("dropped").waitFor();
 
   await viewer.press("o");

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { after, test } from "node:test";
-import { anemo, launchBrowser, ROOT, serve, settle } from "./programs.js";
+import { pathToFileURL } from "node:url";
+import { anemo, launchBrowser, ROOT, SITE, serve, settle } from "./programs.js";
 
 const TIMEOUT_MS = 90_000;
 const UNITS = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9, B: 1, KiB: 2 ** 10, MiB: 2 ** 20, "%": 0.01 };
@@ -162,6 +163,34 @@ class Viewer {
     });
   }
 
+  /** Each file is a path, or a name and its content. */
+  async drop(...files) {
+    const pairs = files.map((file) =>
+      Array.isArray(file) ? file : [basename(file), readFileSync(file)],
+    );
+    const dataTransfer = await this.page.evaluateHandle(
+      (encoded) => {
+        const transfer = new DataTransfer();
+        for (const [name, text] of encoded) {
+          const bytes = Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
+          transfer.items.add(new File([bytes], name));
+        }
+        return transfer;
+      },
+      pairs.map(([name, content]) => [name, Buffer.from(content).toString("base64")]),
+    );
+    await this.page.dispatchEvent("body", "drop", { dataTransfer });
+    await this.settle();
+  }
+
+  async download(item) {
+    await this.click("Export");
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.click(item)]);
+    return readFileSync(await file.path());
+  }
+
+  alert = () => this.page.getByRole("alert").textContent();
+
   /** The browser logs each refused request as an error. */
   expectRefusals(count) {
     const refusals = this.faults.filter((fault) => fault.includes("status of 400"));
@@ -170,12 +199,13 @@ class Viewer {
   }
 }
 
-/** A test of the page on `anemo view ARGS`. Any console error or foreign request fails it. */
-export function viewerTest(name, { args, skip, context: options }, body) {
+/** `start` gives the page's address. Any console error or foreign request fails the test. */
+function pageTest(name, start, { skip, context: options }, body) {
   test(name, { skip, timeout: TIMEOUT_MS }, async () => {
-    const server = await serve(...args);
+    const server = await start();
     const context = await browser.newContext({
       viewport: { width: 1400, height: 900 },
+      offline: server.url.startsWith("file:"),
       ...options,
     });
     try {
@@ -185,7 +215,31 @@ export function viewerTest(name, { args, skip, context: options }, body) {
       assert.deepEqual(viewer.faults, []);
     } finally {
       await context.close();
-      await server.stop();
+      await server.stop?.();
     }
   });
+}
+
+let reports = 0;
+
+export function makeReport(...args) {
+  const path = join(SCRATCH, `report-${++reports}.html`);
+  anemo("convert", ...args, "-o", path);
+  return path;
+}
+
+/** A test of the page on `anemo view ARGS`. */
+export const viewerTest = (name, options, body) =>
+  pageTest(name, () => serve(...options.args), options, body);
+
+/** The same on a file, with the network off: the report of ARGS, or with none the static site. */
+export function standaloneTest(name, options, body) {
+  const path = () => (options.args ? makeReport(...options.args) : SITE);
+  pageTest(name, () => ({ url: pathToFileURL(path()).href }), options, body);
+}
+
+/** A test that both backends must pass. */
+export function panelTest(name, options, body) {
+  viewerTest(name, options, body);
+  standaloneTest(`${name}, in report.html`, options, body);
 }

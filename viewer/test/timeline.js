@@ -8,9 +8,9 @@ import {
   data,
   named,
   needsData,
+  panelTest,
   report,
   SCRATCH,
-  viewerTest,
 } from "./support.js";
 
 const FIRST_SPAN_LANE_PX = 25;
@@ -18,7 +18,7 @@ const STATE_LANE_PX = 9;
 
 const width = ([from, to]) => to - from;
 
-viewerTest("links and search lead to single instances", { args: DEMO }, async (viewer) => {
+panelTest("links and search lead to single instances", { args: DEMO }, async (viewer) => {
   const classify = named(report(...DEMO).spans, "classify");
   await viewer.click("classify", viewer.panel("Overview"));
   const worst = await viewer.facts("Details");
@@ -57,7 +57,7 @@ viewerTest("links and search lead to single instances", { args: DEMO }, async (v
   assert.equal(name, "classify");
 });
 
-viewerTest("the wheel, the keys and the minimap move the view", { args: DEMO }, async (viewer) => {
+panelTest("the wheel, the keys and the minimap move the view", { args: DEMO }, async (viewer) => {
   const end = report(...DEMO).duration_ns;
   const view = () => viewer.inAddress("view");
   await viewer.point(viewer.canvas("Timeline tracks"), 0.25, 10);
@@ -88,7 +88,7 @@ const DAMAGED = join(SCRATCH, "damaged.ctf");
 const bytes = readFileSync(DEMO_TRACE);
 writeFileSync(DAMAGED, bytes.fill(0x55, bytes.length >> 1, (bytes.length >> 1) + 600));
 
-viewerTest("a gap is listed and drawn", { args: [DAMAGED] }, async (viewer) => {
+panelTest("a gap is listed and drawn", { args: [DAMAGED] }, async (viewer) => {
   const truth = report(DAMAGED);
   assertShows((await viewer.facts("Overview")).Damaged, truth.damaged_bytes);
   await viewer.click("Show", viewer.panel("Overview").locator("li").filter({ hasText: "Gap at" }));
@@ -99,7 +99,7 @@ viewerTest("a gap is listed and drawn", { args: [DAMAGED] }, async (viewer) => {
   assertShows(length.split(", ")[0], truth.gaps[0].duration_ns);
 });
 
-viewerTest(
+panelTest(
   "a reset is listed and drawn",
   { args: [data("traces/zephyr43-reset")], ...needsData },
   async (viewer) => {

@@ -1,9 +1,17 @@
+import { isStandalone } from "../backend/standalone";
 import { connected, generation, isLive, problem, status, summary } from "../state/trace";
 import { Button, Empty } from "../ui/controls";
 import { Tooltip } from "../ui/Tooltip";
 import { Dock } from "./dock";
 import { isSheetShown, ShortcutSheet } from "./keyboard";
-import { isDraggingFiles, isOpenDialogShown, OpenDialog, opening } from "./OpenDialog";
+import {
+  isDraggingFiles,
+  isOpenDialogShown,
+  OpenDialog,
+  openedPercent,
+  opening,
+} from "./OpenDialog";
+import { Start } from "./Start";
 import { Toolbar } from "./Toolbar";
 
 function Problem() {
@@ -27,6 +35,7 @@ function Problem() {
 }
 
 function Content() {
+  if (isStandalone && !status.value && opening.value === null) return <Start />;
   if (generation.value < 0) return null;
   if (summary.value.events) return <Dock key={generation.value} />;
   return (
@@ -39,10 +48,11 @@ function Content() {
 }
 
 function Curtain() {
+  const progress = openedPercent.value ? ` ${openedPercent.value}%` : "";
   if (opening.value !== null && !isOpenDialogShown.value)
-    return <div class="curtain">Opening {opening.value}…</div>;
+    return <div class="curtain">{`Opening ${opening.value}…${progress}`}</div>;
   return isDraggingFiles.value ? (
-    <div class="curtain">Drop a trace, with its ELF and models</div>
+    <div class="curtain">Drop a trace, with its {isStandalone ? "models" : "ELF and models"}</div>
   ) : null;
 }
 

@@ -1,23 +1,35 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import type { Upload } from "../backend/backend";
-import { openTrace, problem, showProblem } from "../state/trace";
+import { isStandalone } from "../backend/standalone";
+import { openTrace, pendingQueries, problem, showProblem, status } from "../state/trace";
 import { Dialog } from "../ui/controls";
 
 export const isOpenDialogShown = signal(false);
 export const opening = signal<string | null>(null);
+export const openedPercent = signal(0);
 export const isDraggingFiles = signal(false);
 
-/** The side files serve the trace and the baseline, whichever are there. */
-async function open({ trace, baseline, ...rest }: Upload): Promise<void> {
-  opening.value = (trace ?? baseline ?? rest.elf ?? rest.models[0])?.name ?? "";
+export async function whileOpening(name: string, work: () => Promise<unknown>): Promise<void> {
+  opening.value = name;
+  openedPercent.value = 0;
+  pendingQueries.value++;
   try {
-    if (trace || !baseline) await openTrace({ trace, ...rest });
-    if (baseline) await openTrace({ baseline, ...rest });
+    await work();
   } finally {
     opening.value = null;
+    pendingQueries.value--;
   }
 }
+
+/** The side files serve the trace and the baseline, whichever are there. */
+const open = ({ trace, baseline, ...rest }: Upload) =>
+  whileOpening((trace ?? baseline ?? rest.elf ?? rest.models[0])?.name ?? "", async () => {
+    if (trace || !baseline) await openTrace({ trace, ...rest });
+    if (baseline) await openTrace({ baseline, ...rest });
+  });
+
+export const openFiles = async (files: File[]) => open(sortOut(files));
 
 /** Tells files that were dropped together apart by their names. */
 function sortOut(files: File[]): Upload {
@@ -49,11 +61,7 @@ export function acceptDrops(): void {
     if (!hasFiles(event)) return;
     event.preventDefault();
     isDraggingFiles.value = false;
-    try {
-      await open(sortOut([...(event.dataTransfer?.files ?? [])]));
-    } catch (error) {
-      showProblem(error);
-    }
+    await openFiles([...(event.dataTransfer?.files ?? [])]).catch(showProblem);
   });
 }
 
@@ -63,7 +71,7 @@ const FIELDS = [
   ["elf", "ELF", "Optional: names, source lines and the memory map"],
   ["model", "Models", "Optional: .tflite files or TVM graphs"],
   ["metadata", "Metadata", "Optional: TSDL, for CTF that Anemo did not record"],
-];
+].filter(([name]) => name !== "elf" || !isStandalone);
 
 export function OpenDialog() {
   const [error, setError] = useState<string | null>(null);
@@ -90,7 +98,7 @@ export function OpenDialog() {
           <label>
             <b>{title}</b>
             <input type="file" name={name} multiple={name === "model"} />
-            <span class="muted">{help}</span>
+            <span class="muted">{(name !== "trace" || status.value) && help}</span>
           </label>
         ))}
         {error && (

@@ -92,13 +92,25 @@ function Range() {
   );
 }
 
-export function Toolbar() {
+function FiguresFor() {
   const chosen = threadFilter.value;
   const threads = !chosen
     ? "All threads"
     : chosen.length === 1
       ? threadName(chosen[0])
       : plural(chosen.length, "thread");
+  return (
+    <>
+      <span class="muted">Figures for</span>
+      <Range />
+      <Menu text={threads} items={threadItems} />
+      <span class="divider" />
+    </>
+  );
+}
+
+export function Toolbar() {
+  const isOpen = !!status.value;
   return (
     <header class="toolbar">
       <b class="brand">anemo</b>
@@ -108,15 +120,12 @@ export function Toolbar() {
       {!status.value?.live && <span class="muted clip">{summary.value.format}</span>}
       <Live />
       <Spacer />
-      <span class="muted">Figures for</span>
-      <Range />
-      <Menu text={threads} items={threadItems} />
-      <span class="divider" />
+      {isOpen && <FiguresFor />}
       <Button class="plain" title="Open another trace (O)" onClick={askForFile}>
         Open
       </Button>
-      <Menu text="Export" items={exportItems} />
-      <Menu text="Panels" items={panelItems} />
+      {isOpen && <Menu text="Export" items={exportItems} />}
+      {isOpen && <Menu text="Panels" items={panelItems} />}
       <Button
         class="plain theme"
         aria-label="Theme"

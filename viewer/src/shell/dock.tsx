@@ -9,6 +9,7 @@ import { render } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { type Panel, panels, suitingIds } from "../panels/registry";
 import { wantedPanel } from "../state/navigate";
+import { storage } from "../state/storage";
 import { generation } from "../state/trace";
 import { activePanel } from "../state/view";
 import { Button, Empty } from "../ui/controls";
@@ -106,7 +107,7 @@ export function resetLayout(): void {
 }
 
 function restoreLayout(): void {
-  const saved = localStorage.getItem(storageKey());
+  const saved = storage.getItem(storageKey());
   try {
     if (saved) dock?.fromJSON(JSON.parse(saved));
     else resetLayout();
@@ -169,7 +170,7 @@ function start(element: HTMLElement): () => void {
   const listeners = [
     made.onDidLayoutChange(() => {
       listOpen();
-      localStorage.setItem(key, JSON.stringify(made.toJSON()));
+      storage.setItem(key, JSON.stringify(made.toJSON()));
     }),
     made.onDidActivePanelChange((panel) => {
       if (panel && panel.group.size > 1) activePanel.value = panel.id;

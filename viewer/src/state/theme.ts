@@ -1,15 +1,15 @@
 import { computed, signal } from "@preact/signals";
+import { storage } from "./storage";
 
 const STORAGE_KEY = "anemo.theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-const preferred = () =>
-  localStorage.getItem(STORAGE_KEY) ?? (systemIsDark.matches ? "dark" : "light");
+const preferred = () => storage.getItem(STORAGE_KEY) ?? (systemIsDark.matches ? "dark" : "light");
 
 export const theme = signal(preferred());
 export const pixelRatio = signal(devicePixelRatio);
 
 export function toggleTheme(): void {
-  localStorage.setItem(STORAGE_KEY, theme.value === "dark" ? "light" : "dark");
+  storage.setItem(STORAGE_KEY, theme.value === "dark" ? "light" : "dark");
   theme.value = preferred();
 }
 

@@ -1,0 +1,40 @@
+/* What passes between the WebAssembly module and the page; viewer/src/worker/ is the other side.
+ * Bytes and text are in the module's memory, where the page puts them with malloc(). */
+#ifndef WASM_PAGE_H
+#define WASM_PAGE_H
+
+#include "import/json/tokens.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Why the last call gave false. */
+EXPORTED const char *anemo_error(void);
+
+/* Opening: the side files first, then the trace in pieces. */
+EXPORTED bool anemo_add_model(const char *name, const uint8_t *bytes, size_t size);
+EXPORTED bool anemo_add_metadata(const char *name, const uint8_t *bytes, size_t size);
+EXPORTED bool anemo_feed(const char *name, const uint8_t *bytes, size_t size);
+
+/* One of these three uses what was given. A module shows one trace in its life, since it could not
+ * give the memory back. `format` is what a report's trace was made from, or "". */
+EXPORTED bool anemo_show(const char *name, const char *format);
+EXPORTED bool anemo_compare(const char *name);
+EXPORTED bool anemo_attach_models(void);
+
+/* Ends the opening, whatever came of it. */
+EXPORTED void anemo_end_opening(void);
+
+/* Both give their result to page_write(). `format` is "tef" or "csv". */
+EXPORTED bool anemo_query(const char *request);
+EXPORTED bool anemo_export(const char *format);
+void page_write(const void *bytes, size_t size);
+
+/* The page parses JSON, and calls the last two back. */
+void page_json_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t size);
+void page_json_finish(struct json_tokens *tokens);
+void page_json_free(struct json_tokens *tokens);
+EXPORTED void anemo_json_token(struct json_tokens *tokens, enum json_token_type type,
+                               unsigned depth, const char *text, size_t size);
+EXPORTED void anemo_json_fault(struct json_tokens *tokens, double offset, const char *cause);
+
+#endif
