@@ -136,6 +136,8 @@ static enum verdict judge(const struct change *change, double threshold)
             return VERDICT_SAME; /* a rare function is caught only now and then */
         return change->after ? VERDICT_ADDED : VERDICT_REMOVED;
     }
+    if (isnan(size))
+        return VERDICT_UNSURE;
     if (size <= change->noise || (unit != UNIT_BYTES && size <= threshold * change->before->value))
         return VERDICT_SAME;
     if (change->before->unsure || change->after->unsure)
@@ -143,8 +145,8 @@ static enum verdict judge(const struct change *change, double threshold)
     return change->delta > 0 ? VERDICT_MORE : VERDICT_LESS;
 }
 
-static void add_change(struct diff *diff, const struct measure *before, const struct measure *after,
-                       double threshold)
+struct change change_between(const struct measure *before, const struct measure *after,
+                             double threshold)
 {
     static const struct measure absent;
     const struct measure *a = before ? before : &absent;
@@ -154,14 +156,21 @@ static void add_change(struct diff *diff, const struct measure *before, const st
                             .subject = after ? b : a,
                             .delta = b->value - a->value,
                             .noise = hypot(a->noise, b->noise)};
+    change.weight = isnan(change.delta) ? 0 : fabs(change.delta);
+    if (measure_kinds[change.subject->kind].unit == UNIT_NS)
+        change.weight *= (double)change.subject->count;
+    change.verdict = judge(&change, threshold);
+    return change;
+}
+
+static void add_change(struct diff *diff, const struct measure *before, const struct measure *after,
+                       double threshold)
+{
+    struct change change = change_between(before, after, threshold);
     enum measure_kind kind = change.subject->kind;
     /* Every firmware has these. One side just was not told. */
     if ((!before || !after) && (kind == MEASURE_CPU || kind >= MEASURE_RAM))
         return;
-    change.weight = fabs(change.delta);
-    if (measure_kinds[kind].unit == UNIT_NS)
-        change.weight *= (double)change.subject->count;
-    change.verdict = judge(&change, threshold);
     diff->changed += change.verdict > VERDICT_UNSURE;
     diff->rows.items[diff->rows.count++] = change;
 }
@@ -208,4 +217,49 @@ bool diff_make(struct diff *diff, const struct measures *before, const struct me
 void diff_free(struct diff *diff)
 {
     VEC_FREE(&diff->rows);
+}
+
+static const char *sampled_event(const struct measures *measures)
+{
+    const struct trace_profile *profile = &measures->trace->profile;
+    uint32_t event = measures->analysis->samples.event;
+    return event < profile->events.count
+               ? trace_text(measures->trace, profile->events.items[event].name)
+               : "";
+}
+
+bool diff_has_one_event(const struct measures *before, const struct measures *after)
+{
+    return strcmp(sampled_event(before), sampled_event(after)) == 0;
+}
+
+static bool warn(struct pool *warnings, const char *name, const char *text)
+{
+    struct error line;
+    error_set(&line, "%s: %s", name, text);
+    return pool_intern(warnings, line.message, strlen(line.message)) != NO_INDEX;
+}
+
+static bool pass_on_warnings(struct pool *warnings, const struct measures *side, const char *name)
+{
+    bool done = true;
+    VEC_EACH (warning, &side->analysis->warnings.entries)
+        done &= warn(warnings, name, warning->bytes);
+    return done;
+}
+
+bool diff_warn(struct pool *warnings, const struct measures *before, const char *before_name,
+               const struct measures *after, const char *after_name)
+{
+    if (!before)
+        return pass_on_warnings(warnings, after, after_name);
+    bool are_alike = before->trace->has_scheduler == after->trace->has_scheduler &&
+                     before->trace->has_costs == after->trace->has_costs &&
+                     diff_has_one_event(before, after);
+    return pass_on_warnings(warnings, before, before_name) &&
+           pass_on_warnings(warnings, after, after_name) &&
+           (are_alike ||
+            warn(warnings, after_name,
+                 "it differs from the old trace in its scheduler events, recorder costs or "
+                 "sampled event, which alone can move the figures; record both the same way"));
 }

@@ -33,4 +33,15 @@ bool diff_make(struct diff *diff, const struct measures *before, const struct me
                double threshold);
 void diff_free(struct diff *diff);
 
+/* One of the two may be NULL. */
+struct change change_between(const struct measure *before, const struct measure *after,
+                             double threshold);
+
+/* Whether both sampled the same event, or neither sampled any. */
+bool diff_has_one_event(const struct measures *before, const struct measures *after);
+
+/* Gathers the warnings of both, each under its trace's name. `before` may be NULL. */
+bool diff_warn(struct pool *warnings, const struct measures *before, const char *before_name,
+               const struct measures *after, const char *after_name);
+
 #endif

@@ -49,6 +49,25 @@ static struct measure mean_of(enum measure_kind kind, uint32_t source, struct mo
     return row;
 }
 
+struct measure measure_of_spans(const struct trace *trace, uint64_t count, double mean,
+                                double squares)
+{
+    struct measure row = mean_of(MEASURE_SCOPE, 0, (struct moments){(double)count, mean, squares});
+    uint64_t clock_hz = trace->boots.count ? trace->boots.items[0].clock_hz : 0;
+    row.count = count;
+    row.noise += clock_hz ? 1e9 / (double)clock_hz : 0;
+    return row;
+}
+
+struct measure measure_of_samples(double value, uint64_t count, bool is_share)
+{
+    double spread = is_share ? MAX(1 - value, 0) : 1;
+    return (struct measure){.kind = MEASURE_SAMPLES,
+                            .count = count,
+                            .value = value,
+                            .noise = SAMPLE_ERRORS * value * sqrt(spread / (double)MAX(count, 1))};
+}
+
 static const char *take_name(struct measures *measures)
 {
     const char *text = out_string(&measures->name);
@@ -93,14 +112,15 @@ static void add_site(struct measures *measures, enum measure_kind kind, uint32_t
     const struct site_key *key = &trace->sites.items[site].key;
     const struct trace_function_total *total =
         &measures->analysis->sites.rows.items[site].on_target;
-    struct measure row = mean_of(kind, site, each);
-    row.count = each.count > 0 ? (uint64_t)each.count : total->calls;
+    struct measure row = measure_of_spans(trace, (uint64_t)each.count, each.mean, each.squares);
+    row.kind = kind;
+    row.source = site;
+    if (!row.count && total->calls) {
+        row.count = total->calls;
+        row.value = (double)total->self / (double)total->calls;
+    }
     if (!row.count)
         return;
-    if (each.count == 0)
-        row.value = (double)total->self / (double)total->calls;
-    uint64_t clock_hz = trace->boots.count ? trace->boots.items[0].clock_hz : 0;
-    row.noise += clock_hz ? 1e9 / (double)clock_hz : 0;
     if (kind == MEASURE_LAYER) {
         trace_model_name(trace, key->model, &measures->name);
         row.model = take_name(measures);
@@ -150,13 +170,10 @@ static void add_samples(struct measures *measures)
         if (cost->self <= 0 || !cost->self_samples)
             continue;
         double share = (double)cost->self / (double)MAX(samples->all.self, cost->self);
-        double error = share * sqrt((1 - share) / (double)cost->self_samples);
+        struct measure row = measure_of_samples(share, cost->self_samples, true);
+        row.source = site;
         trace_site_name(measures->trace, site, &measures->name);
-        add(measures, (struct measure){.kind = MEASURE_SAMPLES,
-                                       .source = site,
-                                       .count = cost->self_samples,
-                                       .value = share,
-                                       .noise = SAMPLE_ERRORS * error});
+        add(measures, row);
     }
 }
 

@@ -64,6 +64,11 @@ struct measures {
 bool measures_make(struct measures *measures, const struct trace *trace, struct analysis *analysis);
 void measures_free(struct measures *measures);
 
+/* Nameless rows, with their noise. `squares` adds up the squared distances from the mean. */
+struct measure measure_of_spans(const struct trace *trace, uint64_t count, double mean,
+                                double squares);
+struct measure measure_of_samples(double value, uint64_t count, bool is_share);
+
 struct quantity measure_amount(enum measure_unit unit, double value);
 const char *measure_unit_name(enum measure_unit unit);
 

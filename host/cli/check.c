@@ -104,7 +104,7 @@ static bool check_junit_name(const char *path, struct error *error)
 static enum exit_status run(const struct arguments *arguments)
 {
     struct error error;
-    if (!check_usage(arguments, &error) ||
+    if (!check_usage(arguments, &error) || !old_input_check(arguments, &error) ||
         !check_junit_name(option_value(arguments, "junit"), &error))
         return fail_usage(arguments->command, &error);
     return option_value(arguments, "propose") ? propose(arguments) : check(arguments);

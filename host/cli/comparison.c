@@ -35,41 +35,30 @@ static struct load_options old_load_options(const struct arguments *arguments)
     return options;
 }
 
-static bool warn(struct comparison *comparison, const char *path, const char *text)
+bool old_input_check(const struct arguments *arguments, struct error *error)
 {
-    struct error line;
-    error_set(&line, "%s: %s", file_display_name(path), text);
-    return pool_intern(&comparison->warnings, line.message, strlen(line.message)) != NO_INDEX;
+    for (const struct command_option *option = old_input_options; option->name; option++) {
+        if (option_value(arguments, option->name) && !option_value(arguments, "baseline"))
+            return error_set(error, "--%s is for the old trace; give --baseline OLD", option->name);
+    }
+    return true;
 }
 
-static bool measure(struct comparison *comparison, struct measured_trace *side, const char *path,
-                    struct load_options options, struct error *error)
+struct trace *old_input_load(const struct arguments *arguments, const char *path,
+                             struct error *error)
 {
-    side->trace = load_trace(path, &options, error);
+    struct load_options options = old_load_options(arguments);
+    struct trace *trace = load_trace(path, &options, error);
     progress_clear();
+    return trace;
+}
+
+static bool measure(struct measured_trace *side, struct trace *trace, struct error *error)
+{
+    side->trace = trace;
     side->analysis.filter = FILTER_ALL;
-    if (!side->trace || !analysis_update(&side->analysis, side->trace, error))
-        return false;
-    bool done = measures_make(&side->measures, side->trace, &side->analysis);
-    VEC_EACH (warning, &side->analysis.warnings.entries)
-        done &= warn(comparison, path, warning->bytes);
-    return done || error_no_memory(error);
-}
-
-static const char *sampled_event(const struct measured_trace *side)
-{
-    const struct trace_profile *profile = &side->trace->profile;
-    uint32_t event = side->analysis.samples.event;
-    return event < profile->events.count
-               ? trace_text(side->trace, profile->events.items[event].name)
-               : "";
-}
-
-static bool are_alike(const struct measured_trace *a, const struct measured_trace *b)
-{
-    return a->trace->has_scheduler == b->trace->has_scheduler &&
-           a->trace->has_costs == b->trace->has_costs &&
-           strcmp(sampled_event(a), sampled_event(b)) == 0;
+    return trace && analysis_update(&side->analysis, trace, error) &&
+           (measures_make(&side->measures, trace, &side->analysis) || error_no_memory(error));
 }
 
 bool comparison_load(struct comparison *comparison, const struct arguments *arguments,
@@ -77,17 +66,15 @@ bool comparison_load(struct comparison *comparison, const struct arguments *argu
 {
     struct measured_trace *old = &comparison->before;
     struct measured_trace *new = &comparison->after;
-    if (before && !measure(comparison, old, before, old_load_options(arguments), error))
+    if (before && !measure(old, old_input_load(arguments, before, error), error))
         return false;
-    if (!measure(comparison, new, after, input_load_options(arguments), error))
+    if (!measure(new, input_load(arguments, after, error), error))
         return false;
-    if (!before)
-        return true;
-    bool done = are_alike(old, new) ||
-                warn(comparison, after,
-                     "it differs from the old trace in its scheduler events, recorder costs or "
-                     "sampled event, which alone can move the figures; record both the same way");
-    return (done && diff_make(&comparison->diff, &old->measures, &new->measures, threshold)) ||
+    bool done = diff_warn(&comparison->warnings, before ? &old->measures : NULL,
+                          before ? file_display_name(before) : NULL, &new->measures,
+                          file_display_name(after));
+    return (done &&
+            (!before || diff_make(&comparison->diff, &old->measures, &new->measures, threshold))) ||
            error_no_memory(error);
 }
 

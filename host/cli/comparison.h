@@ -1,4 +1,4 @@
-/* What `diff` and `check` share: one trace or two, measured and compared. */
+/* What `diff`, `check` and `view` share: one trace or two, measured and compared. */
 #ifndef CLI_COMPARISON_H
 #define CLI_COMPARISON_H
 
@@ -6,6 +6,11 @@
 #include "cli/command.h"
 
 extern const struct command_option old_input_options[];
+
+/* For a command whose old trace is --baseline: those options need it. */
+bool old_input_check(const struct arguments *arguments, struct error *error);
+struct trace *old_input_load(const struct arguments *arguments, const char *path,
+                             struct error *error);
 
 struct measured_trace {
     struct trace *trace;

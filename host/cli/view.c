@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/capture.h"
+#include "cli/comparison.h"
 #include "cli/input.h"
 #include "cli/json_lines.h"
 #include "cli/message.h"
@@ -62,13 +63,32 @@ static void *serve(void *context)
     return NULL;
 }
 
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
+static bool load_baseline(struct viewing *viewing, struct error *error)
+{
+    const char *path = option_value(viewing->arguments, "baseline");
+    if (!path)
+        return true;
+    struct trace *trace = old_input_load(viewing->arguments, path, error);
+    if (!trace)
+        return false;
+    input_print_warnings(trace);
+    /* Runs are often told apart by their folders alone. */
+    bool is_namesake = strcmp(last_part(path), viewing->subject.name) == 0;
+    return subject_compare(&viewing->subject, trace, is_namesake ? path : last_part(path), error);
+}
+
 static enum exit_status view_file(struct viewing *viewing, const char *path)
 {
     struct error error;
     struct trace *trace = input_load(viewing->arguments, path, &error);
-    const char *slash = strrchr(path, '/');
-    if (!trace ||
-        !subject_show(&viewing->subject, trace, slash && slash[1] ? slash + 1 : path, &error))
+    if (!trace || !subject_show(&viewing->subject, trace, last_part(path), &error) ||
+        !load_baseline(viewing, &error))
         return fail(&error);
     input_print_warnings(trace);
     stop_catch(true);
@@ -96,7 +116,8 @@ static enum exit_status view_source(struct viewing *viewing, const char *name)
     pthread_t thread;
     viewing->options = input_load_options(viewing->arguments);
     viewing->live = viewing->subject.live = live_new(&viewing->options, &error);
-    if (!viewing->live || !subject_show(&viewing->subject, trace_new(), name, &error))
+    if (!viewing->live || !subject_show(&viewing->subject, trace_new(), name, &error) ||
+        !load_baseline(viewing, &error))
         return fail(&error);
     viewing->subject.follows_live = true;
     if (pthread_create(&thread, NULL, serve, viewing) != 0) {
@@ -139,7 +160,7 @@ static enum exit_status run(const struct arguments *arguments)
     struct viewing viewing = {.arguments = arguments};
     if (option_value(arguments, "json"))
         json_lines_start();
-    if (!check_usage(arguments, &error))
+    if (!check_usage(arguments, &error) || !old_input_check(arguments, &error))
         return fail_usage(arguments->command, &error);
     if (!start_server(&viewing, &error))
         return fail(&error);
@@ -155,6 +176,7 @@ static enum exit_status run(const struct arguments *arguments)
 }
 
 static const struct command_option options[] = {
+    {"baseline", "OLD", "An old trace to compare with, as 'anemo diff' does", 0},
     {"no-open", NULL, "Only print the address; start no browser", 0},
     {"json", NULL, "Write the address and all messages as JSON lines", 0},
     {"port", "N", "The port on 127.0.0.1, or 0 for any (default: 7117 if it is free)", 0},
@@ -167,7 +189,7 @@ const struct command view_command = {
     .summary = "Explore a trace in the browser, or follow a running target",
     .details = "FILE is as for 'anemo report'. SOURCE is as for 'anemo capture', and is saved in\n"
                "the same way while the viewer follows it.\n",
-    .options = {options, input_options, capture_options},
+    .options = {options, input_options, old_input_options, capture_options},
     .max_operands = 1,
     .takes_program = true,
     .run = run,

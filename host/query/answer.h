@@ -19,6 +19,7 @@ struct query {
     size_t idle_threads;
     struct query *baseline; /* or NULL */
     const char *baseline_name;
+    struct query_comparison *comparison; /* NULL until it is asked for */
 };
 
 /* Writes the members of the answer's object, or fails the request. */
@@ -34,6 +35,9 @@ answerer answer_span, answer_mark, answer_state;          /* details.c */
 answerer answer_report, answer_models, answer_statistics; /* figures.c */
 answerer answer_histogram, answer_worst;                  /* figures.c */
 answerer answer_activity, answer_function;                /* profile.c */
+answerer answer_changes, answer_flame_diff;               /* compare.c */
+
+void query_drop_comparison(struct query *query);
 
 /* For the request's filter; NULL once the request has failed. */
 const struct analysis *query_analyse(struct query *query, struct request *request);

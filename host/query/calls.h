@@ -13,6 +13,7 @@ struct call_times {
 struct call_extra {
     uint32_t recursion; /* how many levels up its site comes again, or 0 */
     int64_t self_wall;
+    uint64_t self_samples;
     /* Added up over a site's nodes, these give its totals with no recursive call counted twice. */
     struct call_times net;
 };

@@ -18,6 +18,8 @@ bool calls_of_samples(struct calls *calls, const struct trace *trace, const stru
         return false;
     call_tree_sum(tree);
     struct call_node *nodes = tree->nodes.items;
+    for (size_t i = 0; i < tree->nodes.count; i++)
+        calls->extras.items[i].self_samples = nodes[i].count;
     for (size_t i = tree->nodes.count; i-- > 0;) {
         if (nodes[i].parent != NO_INDEX)
             nodes[nodes[i].parent].count += nodes[i].count;

@@ -6,13 +6,13 @@ static const struct {
     const char *name;
     answerer *answer;
 } answers[] = {
-    {"summary", answer_summary},     {"models", answer_models}, {"timeline", answer_timeline},
-    {"minimap", answer_minimap},     {"log", answer_log},       {"series", answer_series},
-    {"memory", answer_memory},       {"totals", answer_totals}, {"flame", answer_flame},
-    {"search", answer_search},       {"span", answer_span},     {"mark", answer_mark},
-    {"state", answer_state},         {"report", answer_report}, {"statistics", answer_statistics},
-    {"histogram", answer_histogram}, {"worst", answer_worst},   {"activity", answer_activity},
-    {"function", answer_function},
+    {"summary", answer_summary},     {"models", answer_models},   {"timeline", answer_timeline},
+    {"minimap", answer_minimap},     {"log", answer_log},         {"series", answer_series},
+    {"memory", answer_memory},       {"totals", answer_totals},   {"flame", answer_flame},
+    {"search", answer_search},       {"span", answer_span},       {"mark", answer_mark},
+    {"state", answer_state},         {"report", answer_report},   {"statistics", answer_statistics},
+    {"histogram", answer_histogram}, {"worst", answer_worst},     {"activity", answer_activity},
+    {"function", answer_function},   {"changes", answer_changes}, {"flame_diff", answer_flame_diff},
 };
 
 struct query *query_new(const struct trace *trace)
@@ -38,7 +38,9 @@ static void free_one(struct query *query)
 {
     if (!query)
         return;
+    query_drop_comparison(query);
     drop_indexes(query);
+    out_free(&query->names.name);
     analysis_free(&query->whole);
     analysis_free(&query->latest);
     VEC_FREE(&query->latest_threads);
@@ -57,6 +59,7 @@ bool query_set_baseline(struct query *query, const struct trace *baseline, const
     struct query *next = query_new(baseline);
     if (!next)
         return false;
+    query_drop_comparison(query);
     free_one(query->baseline);
     query->baseline = next;
     query->baseline_name = name;

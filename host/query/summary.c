@@ -109,6 +109,7 @@ void answer_summary(struct query *query, struct request *request, struct json *j
     json_uint(json, "log_lines", query->tracks.log.ids.count);
     json_uint(json, "gaps", trace->gaps.count);
     json_sampling(trace, json);
+    json_string(json, "baseline", query->baseline_name);
     write_table(query, json, "boots", trace->boots.count, write_boot);
     write_table(query, json, "cpus", trace->cpus.count, write_cpu);
     write_table(query, json, "threads", trace->threads.count, write_thread);

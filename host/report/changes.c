@@ -158,38 +158,57 @@ void changes_write_markdown(const struct diff *diff, bool all, const struct pool
     }
 }
 
-static void write_json_side(struct json *json, const char *key, const struct measure *measure)
+void change_write_side(struct json *json, const char *key, const struct measure *measure)
 {
     if (!measure) {
         json_null(json, key);
         return;
     }
     json_begin_object(json, key);
-    json_string(json, "name", measure->name);
+    if (measure->name)
+        json_string(json, "name", measure->name);
     json_real(json, "value", measure->value);
     json_known(json, "count", measure->count);
     json_end_object(json);
 }
 
-static void write_json_rows(struct json *json, const char *key, const struct diff *diff, bool same)
+void change_write_verdict(struct json *json, const struct change *change)
 {
-    json_begin_array(json, key);
-    VEC_EACH (change, &diff->rows) {
-        const struct measure *subject = change->subject;
-        if ((change->verdict == VERDICT_SAME) != same)
-            continue;
-        json_begin_object(json, NULL);
-        json_string(json, "kind", measure_kinds[subject->kind].name);
-        json_string(json, "name", subject->name);
-        json_string(json, "model", *subject->model ? subject->model : NULL);
-        json_string(json, "verdict", verdicts[change->verdict]);
-        json_string(json, "unit", measure_unit_name(measure_kinds[subject->kind].unit));
-        write_json_side(json, "old", change->before);
-        write_json_side(json, "new", change->after);
-        json_real(json, "change", change->delta);
-        json_real(json, "noise", change->noise);
-        json_end_object(json);
+    json_string(json, "verdict", verdicts[change->verdict]);
+    json_real(json, "change", change->delta);
+    json_real(json, "noise", change->noise);
+}
+
+static void write_json_row(struct json *json, const struct change *change, bool with_source)
+{
+    const struct measure *subject = change->subject;
+    json_begin_object(json, NULL);
+    json_string(json, "kind", measure_kinds[subject->kind].name);
+    json_string(json, "name", subject->name);
+    json_string(json, "model", *subject->model ? subject->model : NULL);
+    json_string(json, "unit", measure_unit_name(measure_kinds[subject->kind].unit));
+    change_write_side(json, "old", change->before);
+    change_write_side(json, "new", change->after);
+    change_write_verdict(json, change);
+    if (with_source && change->after)
+        json_uint(json, "source", change->after->source);
+    json_end_object(json);
+}
+
+void changes_write_members(const struct diff *diff, const struct pool *warnings, bool with_sources,
+                           struct json *json)
+{
+    for (int same = 0; same <= 1; same++) {
+        json_begin_array(json, same ? "unchanged" : "changes");
+        VEC_EACH (change, &diff->rows) {
+            if ((change->verdict == VERDICT_SAME) == same)
+                write_json_row(json, change, with_sources);
+        }
+        json_end_array(json);
     }
+    json_begin_array(json, "warnings");
+    VEC_EACH (warning, &warnings->entries)
+        json_string(json, NULL, warning->bytes);
     json_end_array(json);
 }
 
@@ -197,12 +216,7 @@ void changes_write_json(const struct diff *diff, const struct pool *warnings, st
 {
     struct json json = {.out = out};
     json_begin_object(&json, NULL);
-    write_json_rows(&json, "changes", diff, false);
-    write_json_rows(&json, "unchanged", diff, true);
-    json_begin_array(&json, "warnings");
-    VEC_EACH (warning, &warnings->entries)
-        json_string(&json, NULL, warning->bytes);
-    json_end_array(&json);
+    changes_write_members(diff, warnings, false, &json);
     json_end_object(&json);
     out_char(out, '\n');
 }

@@ -3,11 +3,18 @@
 #define REPORT_CHANGES_H
 
 #include "analysis/diff.h"
+#include "base/json.h"
 #include "report/report.h"
 
 void changes_write_text(const struct diff *diff, const struct report_style *style, struct out *out);
 void changes_write_markdown(const struct diff *diff, bool all, const struct pool *warnings,
                             struct out *out);
 void changes_write_json(const struct diff *diff, const struct pool *warnings, struct out *out);
+
+/* Parts of that JSON, for the viewer. A source is a row's index in the new trace. */
+void changes_write_members(const struct diff *diff, const struct pool *warnings, bool with_sources,
+                           struct json *json);
+void change_write_side(struct json *json, const char *key, const struct measure *measure);
+void change_write_verdict(struct json *json, const struct change *change);
 
 #endif

@@ -89,6 +89,8 @@ export interface Summary {
   sampled_events: SampledEvent[];
   binaries: string[];
   samples_have_cpu: boolean;
+  /** The old trace's name. */
+  baseline: string | null;
   gaps: number;
   boots: { start_ns: number; end_ns: number }[];
   cpus: { runs: number; interrupts: number | null }[];
@@ -252,11 +254,70 @@ export interface Frame {
   count: number;
 }
 
+interface FlameShape {
+  width: number;
+  direction?: "down" | "up";
+  merge?: 0 | 1;
+  left?: number;
+  right?: number;
+}
+
 export interface Flame {
   unit: "ns" | "count";
   total: number;
   /** A parent, then its children from the heaviest. */
   frames: Frame[];
+}
+
+export type Verdict = "same" | "unsure" | "more" | "less" | "added" | "removed";
+export type MeasureKind =
+  | Exclude<SpanKind, "kernel">
+  | "samples"
+  | "thread"
+  | "cpu"
+  | "stack"
+  | "heap"
+  | "arena"
+  | "ram"
+  | "flash";
+
+/** A mean of no whole call is null, and then so is the change. */
+export interface Change {
+  verdict: Verdict;
+  old: { name?: string; value: number | null; count: number | null } | null;
+  new: Change["old"];
+  change: number | null;
+  noise: number | null;
+}
+
+export interface ChangeRow extends Change {
+  kind: MeasureKind;
+  name: string;
+  model: string | null;
+  unit: "ns" | "bytes" | "share";
+  /** Its site, thread, series or model, unless it was removed. */
+  source?: number;
+}
+
+export interface Changes {
+  changes: ChangeRow[];
+  unchanged: ChangeRow[];
+  warnings: string[];
+  kinds: { name: MeasureKind; heading: string; meaning: string }[];
+}
+
+/** `site` and `thread` are both null for a thing that only the old trace knows. */
+export interface DiffFrame extends Frame, Change {
+  name: string;
+}
+
+export type Scale = "call" | "all" | "second" | "run";
+
+export interface FlameDiff extends Flame {
+  sampled: boolean;
+  /** The scale that was used, which is `all` where the one asked for cannot be. */
+  per: Scale;
+  frames: DiffFrame[];
 }
 
 export interface Histogram {
@@ -477,18 +538,9 @@ export interface Queries {
   totals: [Filter, Totals];
   activity: [Screen & SampleFilter, Activity];
   function: [SampleFilter & { site: number }, FunctionDetails];
-  flame: [
-    SampleFilter & {
-      width: number;
-      metric?: Metric;
-      direction?: "down" | "up";
-      site?: number;
-      merge?: 0 | 1;
-      left?: number;
-      right?: number;
-    },
-    Flame,
-  ];
+  flame: [SampleFilter & FlameShape & { metric?: Metric; site?: number }, Flame];
+  changes: [Record<string, never>, Changes];
+  flame_diff: [FlameShape & { widths?: "new" | "old"; per?: Scale }, FlameDiff];
   search: [
     { text?: string; site?: number; direction?: "next" | "previous"; time?: number } & {
       span?: number;

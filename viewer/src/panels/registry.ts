@@ -2,6 +2,7 @@ import { computed } from "@preact/signals";
 import type { ComponentType } from "preact";
 import type { Summary } from "../protocol";
 import { counters, regions, summary } from "../state/trace";
+import { Compare } from "./compare/Compare";
 import { Details } from "./details/Details";
 import { Flame } from "./flame/Flame";
 import { Log } from "./Log";
@@ -36,6 +37,13 @@ const hasItems = (trace: Summary) =>
   hasSpans(trace) || hasStates(trace) || trace.sites.some((site) => site.marks > 0);
 
 const PANELS: Panel[] = [
+  {
+    id: "compare",
+    title: "Compare",
+    component: Compare,
+    place: "main",
+    suits: (trace) => trace.baseline !== null,
+  },
   { id: "samples", title: "Flame graph", component: SampleFlame, place: "main", suits: hasSamples },
   { id: "costs", title: "Costs", component: Costs, place: "main", suits: hasSamples },
   { id: "function", title: "Function", component: FunctionView, place: "side", suits: hasSamples },

@@ -10,7 +10,7 @@ import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { type Panel, panels, suitingIds } from "../panels/registry";
 import { wantedPanel } from "../state/navigate";
 import { storage } from "../state/storage";
-import { generation } from "../state/trace";
+import { generation, summary } from "../state/trace";
 import { activePanel } from "../state/view";
 import { Button, Empty } from "../ui/controls";
 import { clamp } from "../ui/interval";
@@ -155,6 +155,7 @@ function start(element: HTMLElement): () => void {
   dock = made;
   made.layout(element.clientWidth, element.clientHeight);
   restoreLayout();
+  if (summary.peek().baseline !== null) showPanel("compare");
   const key = storageKey();
   const listOpen = () => {
     openPanels.value = made.panels.map((panel) => panel.id);

@@ -15,6 +15,7 @@ const NO_TRACE: Summary = {
   sampled_events: [],
   binaries: [],
   samples_have_cpu: false,
+  baseline: null,
   gaps: 0,
   boots: [],
   cpus: [],

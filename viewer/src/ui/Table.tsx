@@ -18,6 +18,8 @@ export interface Column<Row> {
   isOptional?: boolean;
   /** Makes the value a link. */
   go?(row: Row): void;
+  /** Which rows have that link, if not all do. */
+  leadsOn?(row: Row): boolean;
 }
 
 interface Props<Row> {
@@ -53,7 +55,8 @@ function Cell<Row>({ row, column }: { row: Row; column: Column<Row> }) {
   const { format, go, share, color } = column;
   const text = value === null ? UNKNOWN : (format?.(Number(value)) ?? String(value));
   let content: ComponentChildren = text;
-  if (go && value !== null) content = <Link onClick={() => go(row)}>{text}</Link>;
+  if (go && value !== null && column.leadsOn?.(row) !== false)
+    content = <Link onClick={() => go(row)}>{text}</Link>;
   return (
     <td
       class={`${classOf(column)}${share ? " share" : ""}${column.warns?.(row) ? " warns" : ""}`}

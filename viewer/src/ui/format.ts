@@ -1,6 +1,7 @@
 import { type Interval, niceStep, ticks } from "./interval";
 
 export const UNKNOWN = "–";
+const COUNT_TICK_PX = 120;
 
 type Units = [size: number, name: string][];
 const TIME_UNITS: Units = [
@@ -47,6 +48,11 @@ export function timeTicks(interval: Interval, width: number): { at: number; labe
   const longest = timestamp(interval.to, perPixel * 80).length;
   const step = Math.max(1, niceStep(perPixel * (longest * 7 + 30)));
   return ticks(interval, step).map((at) => ({ at, label: timestamp(at, step, interval.to) }));
+}
+
+export function countTicks(interval: Interval, width: number): { at: number; label: string }[] {
+  const step = Math.max(1, niceStep(((interval.to - interval.from) / width) * COUNT_TICK_PX));
+  return ticks(interval, step).map((at) => ({ at, label: count(at) }));
 }
 
 export function seriesFormat(kind: string): (value: number) => string {

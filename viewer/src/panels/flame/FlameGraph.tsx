@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Flame, Frame, Params } from "../../protocol";
+import type { Frame, Params } from "../../protocol";
 import { jumpToWorst, selectSite } from "../../state/navigate";
 import { useQuery } from "../../state/query";
 import { palette } from "../../state/theme";
@@ -7,48 +7,75 @@ import { siteName, threadName } from "../../state/trace";
 import { filter, selectedSite } from "../../state/view";
 import { Canvas, type Pen, useSize } from "../../ui/Canvas";
 import { siteColor } from "../../ui/colors";
-import { label, outline, snap } from "../../ui/draw";
+import { hatch, label, outline, snap } from "../../ui/draw";
 import { duration, percent, plural, timeTicks } from "../../ui/format";
 import type { Gestures, Point } from "../../ui/gestures";
 import { clamp, type Interval, panned, scale, zoomed } from "../../ui/interval";
-import { showTooltip } from "../../ui/Tooltip";
+import { showTooltip, type Tip } from "../../ui/Tooltip";
 
 const ROW_PX = 18;
 const AXIS_PX = 20;
 const MOST_ROWS = 400; // browsers limit a canvas's height
 const NARROWEST_NS = 10;
+const HATCH = "#ffffff80";
+
+export interface FlameLook<F extends Frame> {
+  name(frame: F): string;
+  color(frame: F): string;
+  isHatched?(frame: F): boolean;
+  /** It follows the name where there is room. */
+  note(frame: F): string;
+  tip(frame: F, all: number): Tip;
+}
 
 /** Where a flame graph's frames come from, and what their widths measure. */
-export interface FlameSource {
+export interface FlameSource<F extends Frame = Frame> {
   /** The zoom is dropped when this changes. */
   key: string;
   useFlame(
     screen: { width: number; left?: number; right?: number } | null,
-  ): Pick<Flame, "total" | "frames"> | undefined;
-  format(amount: number): string;
+  ): { total: number; frames: F[] } | undefined;
   ticks: typeof timeTicks;
-  /** What a frame's `count` counts. */
-  noun: string;
+  look: FlameLook<F>;
+  /** What to say when there is no frame. */
+  empty?: string;
 }
+
+const nameOf = ({ site, thread }: Frame) =>
+  site === null ? threadName(thread ?? 0) : siteName(site);
+
+/** `noun` is what a frame's `count` counts. */
+export const usualLook = (format: (amount: number) => string, noun: string): FlameLook<Frame> => ({
+  name: nameOf,
+  color: ({ site }) => (site === null ? palette.peek().neutral : siteColor(site)),
+  note: (frame) => format(frame.total),
+  tip: (frame, all) => [
+    nameOf(frame),
+    `total ${format(frame.total)} (${percent(frame.total / all)})`,
+    ...(frame.site === null ? [] : [`self ${format(frame.self)}`, plural(frame.count, noun)]),
+  ],
+});
 
 export function spanSource(params: Omit<Params<"flame">, "width">): FlameSource {
   const asked = { ...filter.value, ...params };
   const useFlame: FlameSource["useFlame"] = (screen) =>
     useQuery("flame", screen && { ...asked, ...screen });
-  return { key: JSON.stringify(asked), useFlame, format: duration, ticks: timeTicks, noun: "call" };
+  return {
+    key: JSON.stringify(asked),
+    useFlame,
+    ticks: timeTicks,
+    look: usualLook(duration, "call"),
+  };
 }
 
-interface Props {
+interface Props<F extends Frame> {
   label: string;
-  source: FlameSource;
+  source: FlameSource<F>;
   /** The roots lie at the bottom. */
   growsUp?: boolean;
   /** A click selects a frame's site. */
   selects?: boolean;
 }
-
-const nameOf = ({ site, thread }: Frame) =>
-  site === null ? threadName(thread ?? 0) : siteName(site);
 
 const contains = (frame: Frame, offset: number) =>
   frame.offset <= offset && offset < frame.offset + frame.total;
@@ -62,7 +89,8 @@ function neighbour(frames: Frame[], from: Frame | undefined, key: string): Frame
   return level(0).find(({ offset }) => offset > from.offset);
 }
 
-export function FlameGraph({ label: title, source, growsUp, selects }: Props) {
+export function FlameGraph<F extends Frame>({ label: title, source, growsUp, selects }: Props<F>) {
+  const { look, empty = "Nothing lies wholly in this range and these threads." } = source;
   const [scroller, width, room] = useSize();
   const [zoom, setZoom] = useState<Interval | null>(null);
   const [cursor, setCursor] = useState<Frame>();
@@ -79,7 +107,7 @@ export function FlameGraph({ label: title, source, growsUp, selects }: Props) {
   const topOf = ({ depth }: Frame) =>
     growsUp ? height - (depth + 1) * ROW_PX : AXIS_PX + depth * ROW_PX;
   const chosen = selects ? selectedSite.value : null;
-  const { muted, grid, ink, neutral } = palette.value;
+  const { muted, grid, ink } = palette.value;
 
   useLayoutEffect(
     () => scroller.current?.scrollTo({ top: growsUp ? height : 0 }),
@@ -100,15 +128,19 @@ export function FlameGraph({ label: title, source, growsUp, selects }: Props) {
   function draw(pen: Pen) {
     pen.fillStyle = muted;
     if (frames.length) drawAxis(pen);
-    else if (flame) pen.fillText("Nothing lies wholly in this range and these threads.", 10, 16);
+    else if (flame) pen.fillText(empty, 10, 16);
     const sides = (frame: Frame) =>
       [frame.offset, frame.offset + frame.total].map((at) => snap(clamp(x(at), 0, width)));
     for (const frame of frames) {
       const [left, right] = sides(frame);
-      pen.fillStyle = frame.site === null ? neutral : siteColor(frame.site);
-      pen.fillRect(left, topOf(frame), Math.max(right - left - 1, 0.5), ROW_PX - 1);
+      const fill = (style: string | CanvasPattern) => {
+        pen.fillStyle = style;
+        pen.fillRect(left, topOf(frame), Math.max(right - left - 1, 0.5), ROW_PX - 1);
+      };
+      fill(look.color(frame));
+      if (look.isHatched?.(frame)) fill(hatch(pen, HATCH));
       pen.fillStyle = ink;
-      label(pen, nameOf(frame), left, right, topOf(frame) + ROW_PX / 2, source.format(frame.total));
+      label(pen, look.name(frame), left, right, topOf(frame) + ROW_PX / 2, look.note(frame));
     }
     for (const frame of frames) {
       const [left, right] = sides(frame);
@@ -119,7 +151,7 @@ export function FlameGraph({ label: title, source, growsUp, selects }: Props) {
     }
   }
 
-  function frameAt(point: Point): Frame | undefined {
+  function frameAt(point: Point): F | undefined {
     const offset = window.from + (point.x / width) * (window.to - window.from);
     return frames.find(
       (frame) =>
@@ -146,16 +178,7 @@ export function FlameGraph({ label: title, source, growsUp, selects }: Props) {
     doubleClick: (point) => zoomTo(frameAt(point)),
     hover(point, event) {
       const frame = frameAt(point);
-      showTooltip(
-        event,
-        frame && [
-          nameOf(frame),
-          `total ${source.format(frame.total)} (${percent(frame.total / all.to)})`,
-          ...(frame.site === null
-            ? []
-            : [`self ${source.format(frame.self)}`, plural(frame.count, source.noun)]),
-        ],
-      );
+      showTooltip(event, frame && look.tip(frame, all.to));
     },
   };
 

@@ -33,7 +33,7 @@ export function Ruler({ width, timeline }: { width: number; timeline?: Timeline 
     if (marked) add(duration(marked.to - marked.from), accent, marked.from, marked.to);
     for (const time of timeline?.resets ?? []) add("reset", danger, time, time);
     for (const gap of timeline?.gaps.slice(0, 3) ?? [])
-      add("gap", danger, gap.start_ns, gap.end_ns);
+      add(gap.cause === "frozen" ? "frozen" : "gap", danger, gap.start_ns, gap.end_ns);
     return placed;
   }
 

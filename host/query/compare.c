@@ -1,0 +1,246 @@
+/* The trace beside its baseline: the table of changes, and the differential flame graph. */
+#include <math.h>
+
+#include "query/call_pair.h"
+#include "query/flame.h"
+#include "report/changes.h"
+
+/* It is kept until the trace changes, as a flame graph is asked for at each pan and zoom. */
+struct query_comparison {
+    uint32_t revision;
+    uint64_t events;
+    struct query *queries[SIDES];
+    struct measures measures[SIDES];
+    struct diff diff;
+    struct call_pair pair;
+    bool has_pair;
+};
+
+void query_drop_comparison(struct query *query)
+{
+    struct query_comparison *comparison = query->comparison;
+    if (!comparison)
+        return;
+    call_pair_free(&comparison->pair);
+    diff_free(&comparison->diff);
+    for (enum side side = 0; side < SIDES; side++)
+        measures_free(&comparison->measures[side]);
+    free(comparison);
+    query->comparison = NULL;
+}
+
+static bool make_comparison(struct query *query, struct error *error)
+{
+    struct query_comparison *made = query->comparison = malloc(sizeof *made);
+    if (!made)
+        return false;
+    *made = (struct query_comparison){.revision = query->trace->revision,
+                                      .events = query->trace->events,
+                                      .queries = {query->baseline, query}};
+    for (enum side side = 0; side < SIDES; side++) {
+        struct query *own = made->queries[side];
+        if (!analysis_update(&own->whole, own->trace, error) ||
+            !measures_make(&made->measures[side], own->trace, &own->whole))
+            return false;
+    }
+    return diff_make(&made->diff, &made->measures[SIDE_OLD], &made->measures[SIDE_NEW],
+                     DIFF_USUAL_THRESHOLD);
+}
+
+/* NULL once the request has failed. */
+static struct query_comparison *compare(struct query *query, struct request *request)
+{
+    if (!query->baseline) {
+        request_fail(request, "there is no baseline to compare with");
+        return NULL;
+    }
+    if (query->comparison && (query->comparison->revision != query->trace->revision ||
+                              query->comparison->events != query->trace->events))
+        query_drop_comparison(query);
+    if (!query->comparison && !make_comparison(query, &request->error)) {
+        query_drop_comparison(query);
+        request_no_memory(request);
+    }
+    return query->comparison;
+}
+
+void answer_changes(struct query *query, struct request *request, struct json *json)
+{
+    query_drop_comparison(query); /* an ELF may have added its memory map and nothing else */
+    const struct query_comparison *comparison = compare(query, request);
+    if (!comparison)
+        return;
+    struct pool warnings = {0};
+    if (!diff_warn(&warnings, &comparison->measures[SIDE_OLD], "Old trace",
+                   &comparison->measures[SIDE_NEW], "New trace"))
+        request_no_memory(request);
+    changes_write_members(&comparison->diff, &warnings, true, json);
+    pool_free(&warnings);
+    json_begin_array(json, "kinds");
+    for (size_t kind = 0; kind < MEASURE_KIND_COUNT; kind++) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", measure_kinds[kind].name);
+        json_string(json, "heading", measure_kinds[kind].heading);
+        json_string(json, "meaning", measure_kinds[kind].meaning);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static uint32_t event_of(const struct query_comparison *comparison, enum side side)
+{
+    return samples_event(comparison->queries[side]->trace, &FILTER_ALL);
+}
+
+static bool make_pair(struct query_comparison *comparison)
+{
+    struct calls sampled[SIDES] = {0};
+    struct pair_source sources[SIDES];
+    bool done = true;
+    for (enum side side = 0; done && side < SIDES; side++) {
+        struct query *own = comparison->queries[side];
+        bool has_samples = event_of(comparison, side) != NO_INDEX;
+        sources[side] = (struct pair_source){own->trace, has_samples ? &sampled[side] : &own->calls,
+                                             has_samples};
+        done = has_samples ? calls_of_samples(&sampled[side], own->trace, &FILTER_ALL, NO_INDEX)
+                           : tracks_update(&own->tracks, own->trace) &&
+                                 calls_select(&own->calls, own->trace, &own->tracks, &FILTER_ALL);
+    }
+    comparison->has_pair = done && call_pair_make(&comparison->pair, sources, &comparison->diff);
+    for (enum side side = 0; side < SIDES; side++)
+        calls_free(&sampled[side]);
+    return comparison->has_pair;
+}
+
+/* What a frame's time is divided by, so that runs of different lengths compare. */
+enum scale {
+    PER_CALL,
+    PER_ALL,
+    PER_SECOND,
+    PER_RUN,
+};
+
+static const char *const scale_names[] = {"call", "all", "second", "run"};
+
+struct scaling {
+    const struct query_comparison *comparison;
+    enum scale scale;
+    double divisors[SIDES]; /* but for PER_CALL */
+};
+
+static enum scale read_scale(const struct query_comparison *comparison, struct request *request)
+{
+    const char *asked = request_text(request, "per");
+    enum scale scale = PER_CALL;
+    while (asked && strcmp(asked, scale_names[scale]) != 0) {
+        if (++scale == COUNT_OF(scale_names)) {
+            request_fail(request, "'per' is call, all, second or run");
+            return PER_RUN;
+        }
+    }
+    if (!diff_has_one_event(&comparison->measures[SIDE_OLD], &comparison->measures[SIDE_NEW]))
+        return PER_ALL;
+    return scale == PER_CALL && event_of(comparison, SIDE_NEW) != NO_INDEX ? PER_ALL : scale;
+}
+
+static double divisor_of(const struct query_comparison *comparison, enum scale scale,
+                         enum side side)
+{
+    if (scale == PER_SECOND)
+        return (double)MAX(comparison->queries[side]->whole.duration, 1) / 1e9;
+    int64_t all = 0;
+    for (size_t i = 0; scale == PER_ALL && i < comparison->pair.nodes.count; i++)
+        add_time(&all, comparison->pair.nodes.items[i].sides[side].self.sum);
+    return (double)MAX(all, 1);
+}
+
+/* False if that side has no time in the frame. With no whole call, a mean is NaN. */
+static bool measure_frame(const struct scaling *scaling, const struct flame_group *group,
+                          enum side side, struct measure *measure)
+{
+    struct tally all = {0};
+    int64_t width = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        const struct pair_figures *figures =
+            &scaling->comparison->pair.nodes.items[group->members[i].origin].sides[side];
+        const struct tally *tally = group->upwards ? &figures->self : &figures->total;
+        add_time(&width, group->upwards ? tally->sum : figures->width);
+        add_time(&all.sum, tally->sum);
+        all.count += tally->count;
+        all.squares += tally->squares;
+    }
+    double count = (double)all.count;
+    double mean = all.count ? (double)all.sum / count : NAN;
+    double value = scaling->scale == PER_CALL ? mean : (double)width / scaling->divisors[side];
+    if (event_of(scaling->comparison, side) != NO_INDEX) {
+        *measure = measure_of_samples(value, all.count, scaling->scale == PER_ALL);
+    } else {
+        *measure = measure_of_spans(scaling->comparison->queries[side]->trace, all.count, mean,
+                                    MAX(all.squares - count * mean * mean, 0));
+        measure->noise *= mean > 0 ? value / mean : 0;
+        measure->value = value;
+    }
+    return width > 0;
+}
+
+static void write_name(const struct query_comparison *comparison, const struct flame_group *group,
+                       struct json *json)
+{
+    const struct trace *later = comparison->queries[SIDE_NEW]->trace;
+    bool is_thread = group->site == NO_INDEX;
+    uint32_t index = is_thread ? group->thread : group->site;
+    uint32_t first_old = (uint32_t)(is_thread ? later->threads.count : later->sites.count);
+    bool is_old = index >= first_old;
+    struct query *own = comparison->queries[is_old ? SIDE_OLD : SIDE_NEW];
+    own->names.out = json->out;
+    json_name(own, json, is_thread ? trace_thread_name : trace_site_name,
+              is_old ? index - first_old : index);
+    json_index(json, "site", is_thread || is_old ? NO_INDEX : index);
+    json_index(json, "thread", is_thread && !is_old ? index : NO_INDEX);
+}
+
+static void describe(void *context, const struct flame_group *group, struct json *json)
+{
+    const struct scaling *scaling = context;
+    struct measure measures[SIDES];
+    const struct measure *present[SIDES];
+    write_name(scaling->comparison, group, json);
+    for (enum side side = 0; side < SIDES; side++) {
+        present[side] =
+            measure_frame(scaling, group, side, &measures[side]) ? &measures[side] : NULL;
+        change_write_side(json, side == SIDE_OLD ? "old" : "new", present[side]);
+    }
+    struct change change =
+        change_between(present[SIDE_OLD], present[SIDE_NEW], DIFF_USUAL_THRESHOLD);
+    change_write_verdict(json, &change);
+}
+
+void answer_flame_diff(struct query *query, struct request *request, struct json *json)
+{
+    struct query_comparison *comparison = compare(query, request);
+    if (!comparison)
+        return;
+    if (!comparison->has_pair && !make_pair(comparison)) {
+        query_drop_comparison(query);
+        request_no_memory(request);
+        return;
+    }
+    enum side drawn = request_choice(request, "widths", "new", "old") ? SIDE_OLD : SIDE_NEW;
+    struct scaling scaling = {comparison, read_scale(comparison, request), {0}};
+    for (enum side side = 0; side < SIDES; side++)
+        scaling.divisors[side] = divisor_of(comparison, scaling.scale, side);
+    uint32_t event = event_of(comparison, drawn);
+    call_pair_weigh(&comparison->pair, drawn);
+    json_string(json, "unit", flame_unit(comparison->queries[drawn]->trace, event));
+    json_bool(json, "sampled", event != NO_INDEX);
+    json_string(json, "per", scale_names[scaling.scale]);
+    struct flame_source source = {.calls = &comparison->pair.calls,
+                                  .site = NO_INDEX,
+                                  .sampled = event != NO_INDEX,
+                                  .keeps_empty = true,
+                                  .describe = describe,
+                                  .context = &scaling};
+    flame_write(&source, request, json);
+    if (query->baseline->names.name.failed)
+        request_no_memory(request);
+}

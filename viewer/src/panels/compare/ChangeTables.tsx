@@ -1,0 +1,90 @@
+import type { ChangeRow, Changes, MeasureKind } from "../../protocol";
+import { jumpToWorst, revealThread, selectSite, wantedPanel } from "../../state/navigate";
+import { palette } from "../../state/theme";
+import { siteOf, summary } from "../../state/trace";
+import { selectedSite } from "../../state/view";
+import { bytes, duration, percent } from "../../ui/format";
+import { type Column, Table } from "../../ui/Table";
+import { focusedRegion } from "../memory/regions";
+import { changeColor, growth, signed, signedPercent } from "./figures";
+
+const USUAL_ROWS = 20;
+const FORMATS = { ns: duration, bytes, share: percent };
+const SITE_KINDS = ["layer", "inference", "scope", "function", "interrupt", "samples"];
+const PANELS: { [kind in MeasureKind]?: string } = {
+  samples: "function",
+  stack: "memory",
+  heap: "memory",
+  arena: "model",
+  ram: "ram",
+  flash: "ram",
+};
+
+const siteIn = (row: ChangeRow) => (SITE_KINDS.includes(row.kind) ? row.source : undefined);
+
+function nameOf({ model, name, old }: ChangeRow): string {
+  const was = old && old.name !== name ? ` (was ${old.name})` : "";
+  return `${model === null ? "" : `${model}/`}${name}${was}`;
+}
+
+/** A thing that was removed is nowhere in the open trace. */
+function show(row: ChangeRow): void {
+  const { kind, source } = row;
+  if (source === undefined) return;
+  if (siteIn(row) !== undefined) selectSite(source);
+  if (kind === "stack" || kind === "heap") focusedRegion.value = source;
+  if (kind in PANELS) wantedPanel.value = { id: PANELS[kind] ?? "" };
+  else if (summary.value.sampled_events.length) wantedPanel.value = { id: "activity" };
+  else if (kind === "thread") revealThread(source);
+  else if (kind === "cpu") wantedPanel.value = { id: "timeline" };
+  else if (siteOf(source).spans) jumpToWorst(source, "cpu");
+}
+
+function columnsFor(title: string, format: (value: number) => string): Column<ChangeRow>[] {
+  const { neutral } = palette.value;
+  return [
+    {
+      title,
+      value: nameOf,
+      color: (row) => changeColor(row) ?? neutral,
+      go: show,
+      leadsOn: (row) => row.source !== undefined,
+    },
+    { title: "Old", value: (row) => row.old?.value, format },
+    { title: "New", value: (row) => row.new?.value, format },
+    { title: "Change", value: (row) => row.change, format: signed(format) },
+    { title: "By", help: "As a part of the old value", value: growth, format: signedPercent },
+    {
+      title: "Noise",
+      help: "What the spread of the instances explains",
+      value: (row) => (row.noise && row.verdict !== "unsure" ? row.noise : null),
+      format: (noise) => `±${format(noise)}`,
+    },
+    { title: "Verdict", value: (row) => row.verdict },
+  ];
+}
+
+export function ChangeTables({ answer, all }: { answer: Changes; all: boolean }) {
+  const rows = all ? [...answer.changes, ...answer.unchanged] : answer.changes;
+  return (
+    <>
+      {answer.kinds.map(({ name, heading, meaning }) => {
+        const own = rows.filter((row) => row.kind === name);
+        return own.length ? (
+          <div key={name}>
+            <Table
+              label={`Changes in ${heading}`}
+              rows={own}
+              limit={USUAL_ROWS}
+              columns={columnsFor(`${heading}: ${meaning}`, FORMATS[own[0].unit])}
+              isSelected={(row) => siteIn(row) === selectedSite.value}
+              onSelect={(row) =>
+                siteIn(row) === undefined ? show(row) : selectSite(row.source ?? 0)
+              }
+            />
+          </div>
+        ) : null;
+      })}
+    </>
+  );
+}
