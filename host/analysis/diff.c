@@ -78,16 +78,20 @@ static bool align(struct pairing *pairing, struct layers before, struct layers a
 
 static bool pair_layers(struct pairing *pairing)
 {
+    size_t settled = 0; /* models mostly come in the same order, so these need no second look */
     for (struct layers after = layers_at(pairing->after, 0); after.count;
          after = layers_at(pairing->after, after.first + after.count)) {
         const char *model = pairing->after->rows.items[after.first].model;
-        struct layers before = layers_at(pairing->before, 0);
+        struct layers before = layers_at(pairing->before, settled);
         while (before.count && !pairing->one_model &&
                (pairing->taken.items[before.first] ||
                 strcmp(pairing->before->rows.items[before.first].model, model) != 0))
             before = layers_at(pairing->before, before.first + before.count);
         if (before.count && !align(pairing, before, after))
             return false;
+        if (before.count && before.first == settled && !pairing->one_model &&
+            pairing->taken.items[settled])
+            settled += before.count;
     }
     return true;
 }

@@ -55,11 +55,22 @@ static double steady_growth(const struct trace_series *series, struct window win
     return (top->value - first->value) * 1e9 / (double)(top->time - first->time);
 }
 
+static size_t next_sampled_boot(const struct trace_series *series, const struct trace *trace,
+                                size_t boot)
+{
+    size_t point = ROWS_UNTIL(&series->points, time, trace->boots.items[boot].end - 1);
+    if (point == series->points.count)
+        return trace->boots.count;
+    size_t holder = ROWS_UNTIL(&trace->boots, end, series->points.items[point].time - 1);
+    return MAX(holder, boot + 1);
+}
+
 static double fastest_growth(const struct trace_series *series, const struct trace *trace,
                              struct window window)
 {
     double fastest = 0;
-    VEC_EACH (boot, &trace->boots) {
+    for (size_t i = 0; i < trace->boots.count; i = next_sampled_boot(series, trace, i)) {
+        const struct trace_boot *boot = &trace->boots.items[i];
         struct window part = {MAX(window.from, boot->start), MIN(window.to, boot->end)};
         double growth = steady_growth(series, part);
         fastest = MAX(fastest, growth);

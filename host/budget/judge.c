@@ -6,17 +6,24 @@
 
 #define ROUNDING 1e-12 /* so that 20% of a stack is not less than 20% */
 
+/* Each rule meets every name, and most differ before the first wildcard. */
+static bool matches(const char *pattern, const char *name)
+{
+    size_t plain = strcspn(pattern, "*?[");
+    return strncmp(pattern, name, plain) == 0 && fnmatch(pattern, name, FNM_NOESCAPE) == 0;
+}
+
 bool rule_covers(const struct rule *rule, const struct measure *measure)
 {
     if (rule->kind != measure->kind)
         return false;
-    if (fnmatch(rule->pattern, measure->name, FNM_NOESCAPE) == 0)
+    if (matches(rule->pattern, measure->name))
         return true;
     if (!*measure->model || !strchr(rule->pattern, '/'))
         return false;
     char name[1024];
     snprintf(name, sizeof name, "%s/%s", measure->model, measure->name);
-    return fnmatch(rule->pattern, name, FNM_NOESCAPE) == 0;
+    return matches(rule->pattern, name);
 }
 
 static double percentile_of(struct distribution *set, unsigned percent)

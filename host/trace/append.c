@@ -159,19 +159,13 @@ static void wait(struct trace *trace, const struct trace_event *event)
     activity->woken_while_running = false;
 }
 
-static void cut_kind(struct trace *trace, enum site_kind kind, int64_t time)
-{
-    VEC_EACH (thread, &trace->builder->active)
-        spans_abandon(trace, *thread, kind, time);
-}
-
 static void gap(struct trace *trace, const struct trace_event *event)
 {
     struct trace_gap added = {trace->builder->cores[event->cpu].last, trace->builder->now,
                               (uint64_t)event->values[0], event->detail, event->cpu};
     trace->lost_events += added.events;
     if (added.cause == GAP_FUNCTIONS) {
-        cut_kind(trace, SITE_FUNCTION, added.start);
+        spans_abandon(trace, SITE_FUNCTION, added.start);
         schedule_charge(trace, event);
     } else {
         schedule_forget(trace, event->cpu);
@@ -268,7 +262,7 @@ void trace_append(struct trace *trace, const struct trace_event *event)
         gap(trace, event);
         break;
     case EVENT_CUT:
-        cut_kind(trace, event->detail, trace->builder->now);
+        spans_abandon(trace, event->detail, trace->builder->now);
         break;
     case EVENT_RECORDER_ENTER:
     case EVENT_RECORDER_EXIT:

@@ -25,6 +25,7 @@ struct activity {
     int64_t switched_out_at, last_span_time;
     bool switched_out, listed, woken_while_running;
     uint8_t state, cpu, wait_state;
+    uint8_t kinds_begun; /* a bit for each list of trace_builder.beginners that holds it */
     uint32_t wait_site;
     struct recorder_stay recorder;
 };
@@ -46,8 +47,9 @@ struct core {
 };
 
 struct trace_builder {
-    VEC(struct activity) activities; /* by thread */
-    VEC(uint32_t) active;            /* threads with a known state or open spans */
+    VEC(struct activity) activities;          /* by thread */
+    VEC(uint32_t) active;                     /* threads with a known state or open spans */
+    VEC(uint32_t) beginners[SITE_KIND_COUNT]; /* threads that began one since that kind was cut */
     struct core cores[TRACE_MAX_CPUS];
     int64_t now;
     bool boot_exists, boot_started;
@@ -73,7 +75,7 @@ void span_begin(struct trace *trace, uint32_t thread, size_t floor,
 bool span_end(struct trace *trace, uint32_t thread, size_t floor, const struct trace_event *event);
 void span_close_innermost(struct trace *trace, uint32_t thread, int64_t time, bool whole);
 void spans_cut(struct trace *trace, uint32_t thread, size_t floor, int64_t time);
-void spans_abandon(struct trace *trace, uint32_t thread, enum site_kind kind, int64_t time);
+void spans_abandon(struct trace *trace, enum site_kind kind, int64_t time);
 
 /* schedule.c */
 void schedule_charge(struct trace *trace, const struct trace_event *event);

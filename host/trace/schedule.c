@@ -243,7 +243,8 @@ void schedule_forget(struct trace *trace, uint8_t cpu)
         if (activity->state != THREAD_UNKNOWN)
             set_state(trace, thread, (struct trace_state){.time = core->last, .cause = NO_INDEX});
         *activity = (struct activity){.frames = activity->frames,
-                                      .last_span_time = activity->last_span_time};
+                                      .last_span_time = activity->last_span_time,
+                                      .kinds_begun = activity->kinds_begun};
     }
     builder->active.count = kept;
 }

@@ -35,11 +35,27 @@ static void close_abandoned(struct trace *trace, uint32_t thread, size_t floor, 
         span_close_innermost(trace, thread, time, false);
 }
 
-void spans_abandon(struct trace *trace, uint32_t thread, enum site_kind kind, int64_t time)
+void spans_abandon(struct trace *trace, enum site_kind kind, int64_t time)
 {
-    VEC_EACH (frame, &activity_of(trace, thread)->frames)
-        frame->abandoned |= frame->kind == kind;
-    close_abandoned(trace, thread, 0, time);
+    VEC_EACH (thread, &trace->builder->beginners[kind]) {
+        struct activity *activity = activity_of(trace, *thread);
+        VEC_EACH (frame, &activity->frames)
+            frame->abandoned |= frame->kind == kind;
+        activity->kinds_begun &= (uint8_t) ~(1U << kind);
+        close_abandoned(trace, *thread, 0, time);
+    }
+    trace->builder->beginners[kind].count = 0;
+}
+
+static void list_as_beginner(struct trace *trace, uint32_t thread, uint8_t kind)
+{
+    _Static_assert(SITE_KIND_COUNT <= 8, "kinds_begun has a bit for each");
+    uint32_t *entry = VEC_PUSH(&trace->builder->beginners[kind]);
+    if (entry)
+        *entry = thread;
+    else
+        trace_no_memory(trace);
+    activity_of(trace, thread)->kinds_begun |= (uint8_t)(1U << kind);
 }
 
 /* Returns one more than the position of the innermost match, or 0. */
@@ -95,6 +111,8 @@ void span_begin(struct trace *trace, uint32_t thread, size_t floor, const struct
     activity->last_span_time = now;
     if (!activity->listed)
         list_as_active(trace, thread);
+    if (!(activity->kinds_begun >> kind & 1))
+        list_as_beginner(trace, thread, kind);
 }
 
 /* A function may begin a scope or a layer and return. The function gives way, not the layer. */

@@ -31,6 +31,8 @@ static void free_builder(struct trace_builder *builder)
         VEC_FREE(&builder->cores[cpu].levels);
     VEC_FREE(&builder->activities);
     VEC_FREE(&builder->active);
+    for (size_t kind = 0; kind < SITE_KIND_COUNT; kind++)
+        VEC_FREE(&builder->beginners[kind]);
     free(builder);
 }
 

@@ -60,9 +60,32 @@ static size_t first_ending_after(const struct space *space, uint64_t address)
     return low;
 }
 
+void space_free(struct space *space)
+{
+    if (!space->holders || !--*space->holders) {
+        free(space->holders);
+        free(space->mappings.items);
+    }
+    *space = (struct space){0};
+}
+
+static bool stop_sharing(struct space *space)
+{
+    if (!space->holders || *space->holders == 1)
+        return true;
+    struct space own = {0};
+    if (!VEC_RESERVE(&own.mappings, space->mappings.count + 2))
+        return false;
+    VEC_EACH (mapping, &space->mappings)
+        own.mappings.items[own.mappings.count++] = *mapping;
+    --*space->holders;
+    *space = own;
+    return true;
+}
+
 bool space_map(struct space *space, struct mapping mapping)
 {
-    if (!VEC_RESERVE(&space->mappings, space->mappings.count + 2))
+    if (!stop_sharing(space) || !VEC_RESERVE(&space->mappings, space->mappings.count + 2))
         return false;
     struct mapping *items = space->mappings.items;
     size_t first = first_ending_after(space, mapping.start);
@@ -87,13 +110,18 @@ bool space_map(struct space *space, struct mapping mapping)
     return true;
 }
 
-bool space_copy(struct space *into, const struct space *from)
+bool space_copy(struct space *into, struct space *from)
 {
-    into->mappings.count = 0;
-    if (!VEC_RESERVE(&into->mappings, from->mappings.count))
-        return false;
-    VEC_EACH (mapping, &from->mappings)
-        into->mappings.items[into->mappings.count++] = *mapping;
+    if (!from->holders) {
+        from->holders = malloc(sizeof *from->holders);
+        if (!from->holders)
+            return false;
+        *from->holders = 1;
+    }
+    struct space copy = *from;
+    ++*copy.holders;
+    space_free(into);
+    *into = copy;
     return true;
 }
 

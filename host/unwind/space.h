@@ -36,9 +36,11 @@ struct mapping {
     struct module *module;
 };
 
-/* One process's mappings, in order. A zeroed one is empty. */
+/* One process's mappings, in order. A zeroed one is empty. A copy shares them until it changes,
+ * as most forks go on to an exec. */
 struct space {
     VEC(struct mapping) mappings;
+    size_t *holders; /* of the mappings; NULL if they were never shared */
 };
 
 struct module *code_module(struct code *code, const char *path, struct build_id build_id);
@@ -46,7 +48,8 @@ void code_free(struct code *code);
 
 /* A new mapping replaces what it overlaps. Both are false when memory runs out. */
 bool space_map(struct space *space, struct mapping mapping);
-bool space_copy(struct space *into, const struct space *from);
+bool space_copy(struct space *into, struct space *from);
+void space_free(struct space *space);
 const struct mapping *space_find(const struct space *space, uint64_t address);
 
 /* The index in code.points, or NO_INDEX where nothing is mapped. A binary that is met for the

@@ -143,11 +143,11 @@ void replay_free(struct replay *replay)
     code_free(&replay->code);
     kallsyms_free(&replay->kernel.symbols);
     out_free(&replay->kernel.path);
-    VEC_FREE(&replay->kernel.modules.mappings);
+    space_free(&replay->kernel.modules);
     map_free(&replay->kernel.locations);
     map_free(&replay->kernel.binaries);
     VEC_EACH (task, &replay->tasks)
-        VEC_FREE(&task->space.mappings);
+        space_free(&task->space);
     VEC_FREE(&replay->tasks);
     map_free(&replay->tasks_by_tid);
     map_free(&replay->counters_by_id);

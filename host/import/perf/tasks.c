@@ -63,7 +63,7 @@ static void follow_comm(struct replay *replay, const struct record *record, stru
     task->has_exited = false;
     publish_names(replay, task);
     if (record->misc & MISC_EXEC)
-        replay->tasks.items[task->process].space.mappings.count = 0;
+        space_free(&replay->tasks.items[task->process].space);
 }
 
 static void follow_fork_or_exit(struct replay *replay, const struct record *record,
