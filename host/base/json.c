@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/printable.h"
 #include "base/utf8.h"
 
 static bool is_plain(unsigned char byte)
@@ -24,7 +25,7 @@ void json_quote(struct out *out, const char *text)
         size_t size = utf8_decode(text, &character);
         if (character == '"' || character == '\\')
             out_printf(out, "\\%c", *text);
-        else if (character < 0xA0 || character == UTF8_REPLACEMENT)
+        else if (!is_printable(character) || character == UTF8_REPLACEMENT)
             out_printf(out, "\\u%04x", (unsigned)character);
         else
             out_bytes(out, text, size);

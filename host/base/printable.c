@@ -2,11 +2,12 @@
 
 #include "base/utf8.h"
 
-static bool is_printable(uint32_t character)
+bool is_printable(uint32_t character)
 {
     bool control = character < 0x20 || (character >= 0x7F && character < 0xA0);
     bool reorders = (character >= 0x2028 && character <= 0x202E) ||
-                    (character >= 0x2066 && character <= 0x2069);
+                    (character >= 0x2066 && character <= 0x2069) || character == 0x061C ||
+                    character == 0x200E || character == 0x200F;
     return !control && !reorders;
 }
 

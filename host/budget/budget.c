@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/utf8.h"
 #include "os/file.h"
 
 #define BIT(n) (1U << (n))
@@ -177,6 +178,8 @@ static bool refuse_limit(struct reader *reader, const char *value, unsigned unit
 {
     static const char *const examples[] = {"1.5 ms (ns, us, ms, s)", "20%", "512 B (B, KiB, MiB)",
                                            "10"};
+    if (strstr(value, "\xC2\xA0"))
+        return error_set(reader->error, "'%s' holds a no-break space; type a plain one", value);
     unsigned first = (unsigned)__builtin_ctz(units);
     unsigned others = units & ~BIT(first);
     return error_set(reader->error, "'%s' does not fit this limit; write it like %s%s%s", value,
@@ -238,9 +241,7 @@ static bool parse(struct budget *budget, const char *text, size_t size, struct e
     if (strlen(text) != size)
         return error_set(error, "it is binary or UTF-16; save it as UTF-8");
     /* next_line() looks for sections before inih drops the byte-order mark. */
-    struct reader reader = {.budget = budget,
-                            .error = error,
-                            .rest = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0)};
+    struct reader reader = {.budget = budget, .error = error, .rest = text + utf8_mark_size(text)};
     int bad_line = ini_parse_stream(next_line, &reader, take_pair, &reader);
     if (bad_line)
         return error_set(error, "line %d: expected [section], key = value, or a # comment",

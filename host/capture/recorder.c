@@ -22,8 +22,11 @@ bool recorder_find(struct recorder *recorder, const struct image *image,
     bool sound = layout->version == ANEMO_FORMAT_VERSION && layout->cpus && layout->packets &&
                  layout->pointer_bytes == image->word_bytes && layout->packet_bytes % 8 == 0 &&
                  layout->shed != layout->cursor && layout->packet_bytes > PACKET_HEADER_BYTES &&
-                 layout->packet_bytes <= ANEMO_MAX_PACKET_BYTES &&
-                 (uint64_t)layout->cpus * layout->packets * layout->packet_bytes <= MAX_RING_BYTES;
+                 layout->packet_bytes <= ANEMO_MAX_PACKET_BYTES;
+    if (sound && (uint64_t)layout->cpus * layout->packets * layout->packet_bytes > MAX_RING_BYTES)
+        return error_set(error,
+                         "the ELF's rings are larger than %d MiB in all; build with smaller ones",
+                         MAX_RING_BYTES >> 20);
     for (size_t i = 0; sound && i < ANEMO_ADDRESS_COUNT; i++)
         sound = image_read_word(image, descriptor->address + sizeof *layout + i * image->word_bytes,
                                 &recorder->at[i]);

@@ -3,14 +3,17 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/utf8.h"
 #include "cli/message.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+enum {
+    LONGEST_ANSWER = 1000,
+    MOST_TRIES = 20
+};
 
 static char *trim(char *line)
 {
-    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        line += strlen(BYTE_ORDER_MARK);
+    line += utf8_mark_size(line);
     line += strspn(line, " \t");
     for (size_t length = strlen(line); length && isspace((unsigned char)line[length - 1]);)
         line[--length] = '\0';
@@ -20,23 +23,26 @@ static char *trim(char *line)
 static bool ask(struct plan *plan, const char *setting, const char *question, const char *usual,
                 struct error *error)
 {
-    char *line = NULL;
-    size_t room = 0;
-    bool answered = false;
-    while (!answered) {
+    char line[LONGEST_ANSWER + sizeof "\n"];
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
         fprintf(stderr, "%s%s%s [%s] ", plan->core, *plan->core ? ": " : "", question, usual);
-        if (getline(&line, &room, stdin) < 0) {
+        if (!fgets(line, sizeof line, stdin)) {
             fputc('\n', stderr);
-            error_set(error, "the answers ended early, so nothing was written");
-            break;
+            return error_set(error, "the answers ended early, so nothing was written");
         }
+        if (!strchr(line, '\n') && !feof(stdin))
+            return error_set(error,
+                             "an answer is binary, UTF-16 or over %d bytes, so nothing was "
+                             "written; give short lines of UTF-8",
+                             LONGEST_ANSWER);
         const char *answer = trim(line);
-        answered = plan_set(plan, setting, *answer ? answer : usual, error);
-        if (!answered)
-            print_warning(error->message);
+        if (plan_set(plan, setting, *answer ? answer : usual, error))
+            return true;
+        print_warning(error->message);
     }
-    free(line);
-    return answered;
+    return error_set(error,
+                     "%d answers in a row did not fit, so nothing was written; give flags instead",
+                     MOST_TRIES);
 }
 
 bool config_ask(struct plan *plan, struct error *error)

@@ -1,5 +1,6 @@
 #include "elf/kallsyms.h"
 
+#include "base/utf8.h"
 #include "os/file.h"
 
 enum {
@@ -60,8 +61,9 @@ bool kallsyms_read(struct kallsyms *table, const char *path, struct error *error
     if (!file_read_all(path, MAX_BYTES, &table->text, error))
         return false;
     char *text = (char *)out_string(&table->text);
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
-        text += 3;
+    if (has_utf16_mark(text, table->text.buffer.count))
+        return error_set(error, "%s: it is text in UTF-16; save it as UTF-8", path);
+    text += utf8_mark_size(text);
     char *rest;
     for (char *line = table->text.buffer.count ? strtok_r(text, "\r\n", &rest) : NULL; line;
          line = strtok_r(NULL, "\r\n", &rest)) {

@@ -29,6 +29,7 @@ struct ctf_export {
     struct framer framer;
     struct text_framer text_framer;
     struct ledger ledger;
+    uint64_t fed_bytes;
     struct records records;
     void *streams[UINT8_MAX + 1]; /* this boot's open files, by CPU */
     uint8_t latest_cpu;
@@ -181,6 +182,12 @@ struct ctf_export *ctf_export_open(const struct ctf_files *files, struct error *
     return export;
 }
 
+static bool refuse_input(struct error *error)
+{
+    return error_set(error, "clean CTF is made only from Anemo's own stream, and this holds "
+                            "none that this version reads; convert it to .tef, .csv or .folded");
+}
+
 bool ctf_export_feed(struct ctf_export *export, const uint8_t *bytes, size_t size,
                      struct error *error)
 {
@@ -188,6 +195,9 @@ bool ctf_export_feed(struct ctf_export *export, const uint8_t *bytes, size_t siz
         framer_feed(&export->framer, bytes, size);
     if (export->form != FORM_BINARY)
         text_framer_feed(&export->text_framer, bytes, size);
+    export->fed_bytes += size;
+    if (export->form == FORM_UNKNOWN && export->fed_bytes > CTF_EXPORT_MAX_LEAD_BYTES)
+        return refuse_input(error);
     return is_sound(export, error);
 }
 
@@ -196,9 +206,7 @@ bool ctf_export_finish(struct ctf_export *export, struct error *error)
     framer_finish(&export->framer);
     text_framer_finish(&export->text_framer);
     if (export->form == FORM_UNKNOWN)
-        return error_set(error,
-                         "clean CTF is made only from Anemo's own stream, and this holds "
-                         "none that this version reads; convert it to .tef, .csv or .folded");
+        return refuse_input(error);
     const struct ledger_cpu *cpu = &export->ledger.cpus[export->latest_cpu];
     uint64_t damaged_bytes = export->sources[export->form].damaged_bytes;
     if (damaged_bytes)

@@ -8,7 +8,8 @@
 
 #include "base/error.h"
 
-#define CTF_EXPORT_MAX_BOOTS 9999 /* so that the folders' names sort in order */
+#define CTF_EXPORT_MAX_LEAD_BYTES (16 << 20) /* before the first packet */
+#define CTF_EXPORT_MAX_BOOTS 9999            /* so that the folders' names sort in order */
 
 /* Where the files go. A path is relative and has one folder, as in "boot0001/cpu000"; `create`
  * makes that folder if need be. Several files are open at once. */

@@ -20,7 +20,8 @@ bool load_model_files(struct load_models *models, const char *const *paths, stru
 {
     for (; *paths; paths++) {
         if (models->count == LOAD_MAX_MODELS)
-            return error_set(error, "at most %d models can be given", LOAD_MAX_MODELS);
+            return error_set(error, "%s: at most %d models can be given; give only those that ran",
+                             *paths, LOAD_MAX_MODELS);
         if (!add_file(models, *paths, error))
             return false;
     }

@@ -1,4 +1,5 @@
 /* Finds the TSDL and the ELF that go with a stream. */
+#include "base/utf8.h"
 #include "elf/firmware.h"
 #include "load/load.h"
 #include "os/file.h"
@@ -38,7 +39,9 @@ static const char *read_setting(struct out *content, const char *folder, const c
     out_free(&path);
     if (!read)
         return NULL;
-    for (char *at = strchr(out_string(content), '\r'); at; at = strchr(at, '\r'))
+    char *first_line = (char *)out_string(content) + 1;
+    memset(first_line, '\n', utf8_mark_size(first_line));
+    for (char *at = strchr(first_line, '\r'); at; at = strchr(at, '\r'))
         *at = '\n';
     char *value = strstr(out_string(content), key);
     if (!value)

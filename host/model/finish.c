@@ -18,7 +18,7 @@ static void measure_tensor(struct model *model, struct model_tensor *tensor)
     for (uint32_t axis = 0; axis < tensor->rank && tensor->elements > 0; axis++) {
         int64_t size = tensor->shape[axis];
         if (size > MODEL_MAX_ELEMENTS / tensor->elements) {
-            model_fail(model, "tensor %u has more than 2^36 elements, which is the limit",
+            model_fail(model, "tensor %u has more than 2^36 elements; check its shape",
                        (unsigned)tensor->index);
             return;
         }

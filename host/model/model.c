@@ -59,7 +59,8 @@ uint32_t model_intern_string(struct model *model, const char *text)
 static bool is_below(struct model *model, size_t count, int limit, const char *what)
 {
     if (count >= (size_t)limit)
-        model_fail(model, "it has more than %d %s, which is the limit", limit, what);
+        model_fail(model, "it has more than %d %s; check the file, or split the model", limit,
+                   what);
     return !model->failed;
 }
 

@@ -200,7 +200,7 @@ static void mark_ends(struct reader *reader, struct flat_table graph, unsigned f
     struct flat_vector list = flat_vector(graph, field, 4);
     reader->ends_seen += list.count;
     if (reader->ends_seen > MODEL_MAX_NUMBERS)
-        model_fail(reader->model, "it has more than %d inputs and outputs, which is the limit",
+        model_fail(reader->model, "it has more than %d inputs and outputs; " REMEDY,
                    MODEL_MAX_NUMBERS);
     for (uint32_t i = 0; i < list.count && is_sound(reader); i++) {
         uint32_t index = find_tensor(reader, (uint32_t)flat_scalar_at(list, i));

@@ -89,7 +89,7 @@ static bool collect(void *context, const uint8_t *bytes, size_t size, uint64_t s
 {
     struct collector *collector = context;
     if (MAX(size_of_file, collector->content->buffer.count + size) > collector->size_limit)
-        return error_set(error, "it is larger than %zu MB; check that it is the right file",
+        return error_set(error, "it is larger than %zu MiB; check that it is the right file",
                          collector->size_limit >> 20);
     out_bytes(collector->content, bytes, size);
     return !collector->content->failed || error_no_memory(error);

@@ -49,9 +49,7 @@ static char *path_for(struct upload *upload, const char *name)
 static const char **slot_for(struct upload *upload, const char *field)
 {
     if (strcmp(field, "model") == 0)
-        return upload->model_count <= LOAD_MAX_MODELS
-                   ? &upload->options.models[upload->model_count++]
-                   : NULL;
+        return &upload->options.models[upload->model_count++];
     if (strcmp(field, "metadata") == 0)
         return &upload->options.metadata;
     if (strcmp(field, "elf") == 0)
@@ -76,6 +74,9 @@ static bool begin_file(struct upload *upload, const char *field, const char *nam
         return error_set(error, "more than %d files at once; open fewer", UPLOAD_MAX_FILES);
     }
     upload->paths[upload->count++] = path;
+    if (upload->model_count == LOAD_MAX_MODELS && strcmp(field, "model") == 0)
+        return error_set(error, "%s: more than %d models at once; open fewer", path,
+                         LOAD_MAX_MODELS);
     const char **slot = slot_for(upload, field);
     if (!slot || *slot)
         return error_set(error, "%s: open one trace, with at most one ELF and one metadata file",

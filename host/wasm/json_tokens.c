@@ -25,11 +25,12 @@ void json_tokens_free(struct json_tokens *tokens)
     free(tokens);
 }
 
-void json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t size)
+bool json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t size)
 {
     tokens->fed += size;
     if (!tokens->faulty)
         page_json_feed(tokens, bytes, size);
+    return true; /* the page finds a fault only at the end */
 }
 
 const struct json_fault *json_tokens_finish(struct json_tokens *tokens)

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/utf8.h"
+
 bool lexer_fail(struct lexer *lexer, unsigned line, const char *format, ...)
 {
     if (!lexer->failed) {
@@ -28,6 +30,11 @@ bool lexer_unexpected(struct lexer *lexer, const char *wanted)
 {
     if (lexer->kind == TOKEN_END)
         return lexer_fail(lexer, lexer->line, "expected %s, but the file ends", wanted);
+    if (lexer->kind == TOKEN_SIGN && (unsigned char)*lexer->text > 0x7F)
+        return lexer_fail(
+            lexer, lexer->line,
+            "expected %s, but found a character that is not ASCII, such as a no-break space",
+            wanted);
     return lexer_fail(lexer, lexer->line, "expected %s, but found '%.*s'", wanted,
                       (int)MIN(lexer->size, 40), lexer->text);
 }
@@ -150,7 +157,7 @@ void lexer_start(struct lexer *lexer, const char *text, size_t size, const char 
         (struct lexer){.at = text, .end = text + size, .file = file, .error = error, .line = 1};
     if (size > CTF_MAX_METADATA_BYTES)
         lexer_fail(lexer, 1, "it is larger than %zu MiB", CTF_MAX_METADATA_BYTES >> 20);
-    else if (skip(lexer, "\xFF\xFE") || skip(lexer, "\xFE\xFF"))
+    else if (has_utf16_mark(text, size))
         lexer_fail(lexer, 1, "it is saved as UTF-16, and must be UTF-8");
     else if (memchr(text, 0, size))
         lexer_fail(lexer, 1, "it is binary or UTF-16, and must be plain text");

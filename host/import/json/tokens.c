@@ -4,6 +4,8 @@
 
 #include "base/out.h"
 
+#define MAX_TOKEN_BYTES ((size_t)JSON_MAX_TOKEN_MIB << 20)
+
 struct json_tokens {
     yajl_handle parser;
     json_token_handler *handle;
@@ -124,7 +126,7 @@ static void parse(struct json_tokens *tokens, const uint8_t *bytes, size_t size)
         const char *text = (const char *)message;
         error_set(&tokens->fault.cause, "%.*s", (int)strcspn(text, ".\n"), text);
         yajl_free_error(tokens->parser, message);
-    } else if (tokens->stalled > (size_t)JSON_MAX_TOKEN_MIB << 20) {
+    } else if (tokens->stalled > MAX_TOKEN_BYTES) {
         stop(tokens, size, size);
         error_set(&tokens->fault.cause, "a value is longer than %d MiB", JSON_MAX_TOKEN_MIB);
     }
@@ -144,9 +146,10 @@ static void parse_held(struct json_tokens *tokens)
 
 /* yajl reads an unfinished token again with every piece. Holding pieces back until they are as
  * long as that token keeps a long one linear. */
-void json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t size)
+bool json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t size)
 {
-    size_t wanted = tokens->parsed ? tokens->stalled : JSON_MARK_BYTES;
+    size_t until_limit = MAX_TOKEN_BYTES + 1 - MIN(tokens->stalled, MAX_TOKEN_BYTES);
+    size_t wanted = tokens->parsed ? MIN(tokens->stalled, until_limit) : JSON_MARK_BYTES;
     if (tokens->faulty) {
         tokens->fault.bytes_unread += size;
     } else if (!tokens->held.buffer.count && size >= wanted) {
@@ -156,6 +159,7 @@ void json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t s
         if (tokens->held.buffer.count >= wanted || tokens->held.failed)
             parse_held(tokens);
     }
+    return !tokens->faulty;
 }
 
 const struct json_fault *json_tokens_finish(struct json_tokens *tokens)

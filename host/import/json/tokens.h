@@ -45,8 +45,8 @@ struct json_tokens *json_tokens_new(json_token_handler *handle,
                                     void *context); /* NULL: no memory */
 void json_tokens_free(struct json_tokens *tokens);
 
-/* A byte-order mark is skipped. After a fault, bytes are only counted. */
-void json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t size);
+/* A byte-order mark is skipped. After a fault it is false, and bytes are only counted. */
+bool json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t size);
 
 /* Gives the fault or NULL. An early end is no fault: the caller sees containers left open. */
 const struct json_fault *json_tokens_finish(struct json_tokens *tokens);

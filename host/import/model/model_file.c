@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/utf8.h"
 #include "import/model/readers.h"
 #include "model/tflite.h"
 
@@ -16,8 +17,7 @@ static struct model *read_document(const struct json_tree *tree, const struct js
     if (json_member(root, "modules"))
         return model_finish(read_tvm_metadata(root), error);
     if (tree->failed)
-        error_set(error, "its JSON has more than %d values, which is the limit",
-                  JSON_TREE_MAX_VALUES);
+        error_set(error, "its JSON has more than %d values; " KINDS, JSON_TREE_MAX_VALUES);
     else if (root || !tree->values.count)
         error_set(error, "it is not a model; " KINDS);
     else if (fault)
@@ -55,7 +55,7 @@ struct model *import_model(const uint8_t *bytes, size_t size, const char *name, 
         error_set(error, "it is empty; " KINDS);
     else if (tflite_has_magic(bytes, size))
         model = tflite_read(bytes, size, error);
-    else if (starts_with(bytes, size, "\xFF\xFE") || starts_with(bytes, size, "\xFE\xFF"))
+    else if (has_utf16_mark(bytes, size))
         error_set(error, "it is text in UTF-16; save it as UTF-8");
     else if (starts_with(bytes, size, "version https://git-lfs"))
         error_set(error, "it is only a Git LFS pointer; run 'git lfs pull'");

@@ -21,7 +21,10 @@ bool description_add_attribute(struct description *description, struct cursor at
                                struct cursor ids)
 {
     uint8_t bytes[KNOWN_ATTRIBUTE_BYTES] = {0};
-    if (attribute.left < FIRST_ATTRIBUTE_BYTES || description->attributes.count >= MAX_ATTRIBUTES)
+    if (description->attributes.count >= MAX_ATTRIBUTES)
+        trace_fail(description->trace, "it describes more than %d kinds of event; record fewer",
+                   MAX_ATTRIBUTES);
+    if (attribute.left < FIRST_ATTRIBUTE_BYTES || description->trace->failed)
         return false;
     memcpy(bytes, attribute.at, MIN(attribute.left, sizeof bytes));
     uint16_t longest_chain = load_u16(bytes + 108);

@@ -41,6 +41,11 @@ static struct cursor read_section(struct reader *reader, FILE *file, uint64_t of
 {
     struct out *section = &reader->section;
     section->buffer.count = 0;
+    if (size > MAX_SECTION_BYTES)
+        trace_warn(reader->replay.trace,
+                   "a section of its header is larger than %d MiB, and was skipped; copy the "
+                   "recording from the target again",
+                   MAX_SECTION_BYTES >> 20);
     bool whole = size <= MAX_SECTION_BYTES && offset <= INT64_MAX &&
                  VEC_RESERVE(&section->buffer, size + 1) &&
                  fseeko(file, (off_t)offset, SEEK_SET) == 0 &&
@@ -92,9 +97,12 @@ static bool read_description(struct reader *reader, FILE *file, struct error *er
 {
     uint8_t header[FILE_HEADER_BYTES];
     struct cursor bytes = read_section(reader, file, 0, sizeof header);
-    if (bytes.overran || !read_attributes(reader, file, memcpy(header, bytes.at, sizeof header)))
-        return error_set(error, "the header of this perf recording is cut short or damaged; copy "
-                                "it from the target again");
+    if (bytes.overran || !read_attributes(reader, file, memcpy(header, bytes.at, sizeof header))) {
+        trace_fail(reader->replay.trace, "the header of this perf recording is cut short or "
+                                         "damaged; copy it from the target again");
+        *error = reader->replay.trace->failure; /* an earlier cause stands */
+        return false;
+    }
     reader->data_start = load_u64(header + 40);
     reader->data_end = reader->data_start + load_u64(header + 48);
     /* perf fills in the size when it ends, so one that was killed leaves 0. */

@@ -1,4 +1,5 @@
 /* Copies the source around each sampled line into the trace, so that no view needs the files. */
+#include "base/utf8.h"
 #include "import/perf/replay.h"
 #include "os/file.h"
 
@@ -18,8 +19,7 @@ static void copy_lines(struct trace *trace, const char *text, const uint64_t *pl
                        const uint64_t *end)
 {
     text_id file = (text_id)(*place >> 32);
-    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
-        text += 3;
+    text += utf8_mark_size(text);
     for (uint32_t line = 1; *text; line++) {
         while (place < end && line > (*place & UINT32_MAX) + CONTEXT_LINES)
             place++;

@@ -5,10 +5,27 @@
 enum {
     UNPACKED_PIECE_BYTES = 128 << 10,
     MAX_UNPACKED_DAMAGE = 16 << 20,
+    MAX_RECORDS_PER_BYTE = 16, /* a real one takes bytes for its time alone */
+    FREE_RECORDS = 1000000,
     MAX_SAMPLE_TAIL = 64, /* of fields after those that are read, in a sample that ends a search */
 };
 
 static void consume(struct splitter *splitter, struct record_stream *stream);
+
+/* A few compressed bytes can stand for gigabytes. */
+static void consume_unpacked(struct splitter *splitter)
+{
+    struct trace *trace = splitter->description->trace;
+    uint64_t records_before = trace->events;
+    uint64_t damage_before = trace->damaged_bytes;
+    consume(splitter, &splitter->unpacked);
+    splitter->unpacked_records += trace->events - records_before;
+    splitter->unpacked_damage += trace->damaged_bytes - damage_before;
+    if (splitter->unpacked_records >
+        MAX(FREE_RECORDS, MAX_RECORDS_PER_BYTE * splitter->packed_bytes))
+        trace_fail(trace, "it unpacks to more than %d records for each byte; record it without -z",
+                   MAX_RECORDS_PER_BYTE);
+}
 
 /* All compressed records are one zstd stream, and a record inside may span two of them. */
 static void unpack(struct splitter *splitter, const uint8_t *bytes, size_t size)
@@ -18,7 +35,7 @@ static void unpack(struct splitter *splitter, const uint8_t *bytes, size_t size)
     if (!splitter->unpacker)
         splitter->unpacker = ZSTD_createDCtx();
     ZSTD_inBuffer in = {bytes, size, 0};
-    uint64_t damage_before = trace->damaged_bytes;
+    splitter->packed_bytes += size;
     for (bool more = true; more && !splitter->unpacking_failed && !trace->failed;) {
         if (!splitter->unpacker ||
             !VEC_RESERVE(&stream->bytes, stream->bytes.count + UNPACKED_PIECE_BYTES)) {
@@ -28,9 +45,8 @@ static void unpack(struct splitter *splitter, const uint8_t *bytes, size_t size)
         ZSTD_outBuffer out = {stream->bytes.items + stream->bytes.count, UNPACKED_PIECE_BYTES, 0};
         bool failed = ZSTD_isError(ZSTD_decompressStream(splitter->unpacker, &out, &in));
         stream->bytes.count += failed ? 0 : out.pos;
-        consume(splitter, stream);
-        splitter->unpacking_failed =
-            failed || trace->damaged_bytes - damage_before > MAX_UNPACKED_DAMAGE;
+        consume_unpacked(splitter);
+        splitter->unpacking_failed = failed || splitter->unpacked_damage > MAX_UNPACKED_DAMAGE;
         more = in.pos < in.size || out.pos == out.size;
     }
     trace->damaged_bytes += size - in.pos;

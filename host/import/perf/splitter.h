@@ -20,6 +20,7 @@ struct splitter {
     struct record_stream plain, unpacked;
     struct ZSTD_DCtx_s *unpacker;
     bool unpacking_failed;
+    uint64_t packed_bytes, unpacked_records, unpacked_damage;
     uint64_t unknown_records, hardware_traces;
 };
 

@@ -127,6 +127,8 @@ static enum stack_ending find_user_frames(struct replay *replay, const struct sp
         follow_chain(replay, &thread, chain);
     if (is_unsupported)
         return STACK_BROKEN;
+    if (replay->frames.count == UNWIND_MAX_FRAMES && chain.count > UNWIND_MAX_FRAMES)
+        return STACK_CUT;
     return kernel_frames + replay->frames.count >= attribute->longest_chain &&
                    chain.count + kernel_frames <= attribute->longest_chain
                ? STACK_CUT

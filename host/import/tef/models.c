@@ -12,11 +12,14 @@ void tef_models_read(struct tef_models *models, struct trace *trace, const struc
 {
     if (event->phase != 'M' || strcmp(trace_text(trace, event->name), "MODEL") != 0)
         return;
+    if (models->waiting.count == TEF_MAX_MODELS) {
+        trace_warn(trace, "only its first %d MODEL events were used; give others with --model",
+                   TEF_MAX_MODELS);
+        return;
+    }
     const struct json_value *args = json_tree_root(&event->model);
     struct error error = {"it is empty, or past the limits"};
-    struct model *description = args && models->waiting.count < TEF_MAX_MODELS
-                                    ? model_finish(read_tef_model(args), &error)
-                                    : NULL;
+    struct model *description = args ? model_finish(read_tef_model(args), &error) : NULL;
     const struct trace_arg *id = tef_find_arg(trace, event, "id");
     if (!description) {
         trace_warn(trace, "a MODEL event was not used: %s", error.message);

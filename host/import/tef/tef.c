@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/utf8.h"
 #include "import/tef/chrome.h"
 #include "import/tef/models.h"
 #include "import/tef/zephelin.h"
@@ -28,9 +29,15 @@ static bool holds(const uint8_t *head, size_t size, const char *text)
 
 static bool is_utf16(const uint8_t *head, size_t size)
 {
-    return size >= 4 &&
-           (memcmp(head, "\xFF\xFE[", 4) == 0 || memcmp(head, "\xFF\xFE{", 4) == 0 ||
-            memcmp(head, "\xFE\xFF\0[", 4) == 0 || memcmp(head, "\xFE\xFF\0{", 4) == 0);
+    if (!has_utf16_mark(head, size))
+        return false;
+    size_t at = 2;
+    while (at < size && strchr(" \t\r\n", head[at])) /* and NUL */
+        at++;
+    if (at < size && head[at] == '{')
+        return true;
+    /* A logger's time stamp starts with a bracket too. */
+    return at + 2 < size && head[at] == '[' && strchr("{ \t\r\n", head[at + 2]);
 }
 
 static size_t skip_spaces(const uint8_t *head, size_t size, size_t at)
@@ -229,8 +236,9 @@ static bool finish(void *context, struct error *error)
     struct reader *reader = context;
     const struct json_fault *fault = json_tokens_finish(reader->tokens);
     if (fault && !reader->events)
-        return error_set(error, "its JSON breaks at byte %" PRIu64 " (%s), before any event",
-                         fault->offset, fault->cause.message);
+        return error_set(
+            error, "its JSON breaks at byte %" PRIu64 " (%s), before any event; mend it there",
+            fault->offset, fault->cause.message);
     if (!reader->parser.list_seen || (reader->events && reader->events == reader->malformed))
         return error_set(error, "it is JSON but not a trace; TEF is a list of events with \"ph\" "
                                 "and \"ts\", alone or under \"traceEvents\"");
@@ -250,8 +258,8 @@ static bool feed(void *context, const uint8_t *bytes, size_t size, struct error 
     struct reader *reader = context;
     if (!reader->events && is_utf16(bytes, size))
         return error_set(error, "it is JSON in UTF-16; save it as UTF-8");
-    json_tokens_feed(reader->tokens, bytes, size);
-    return true;
+    /* With no event before a fault, the rest cannot change the refusal. */
+    return json_tokens_feed(reader->tokens, bytes, size) || reader->events || finish(reader, error);
 }
 
 static void close_reader(void *context)

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "base/utf8.h"
+
 static void end_line(struct lines *lines)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     lines->line[lines->size] = '\0';
-    size_t skipped = strncmp(lines->line, byte_order_mark, 3) == 0 ? 3 : 0;
+    size_t skipped = utf8_mark_size(lines->line);
     lines->take(lines->context, lines->line + skipped, lines->size - skipped);
     lines->size = 0;
     lines->line_offset = lines->offset;
