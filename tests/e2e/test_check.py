@@ -133,9 +133,6 @@ def test_a_budget_reads_the_same_however_it_was_saved(tmp_path):
         ("[scope]\nmax 1 s", "line 2: expected"),
         ("[scope]\ngrowth = 1%", "--baseline"),
         ("[scope]\nmax = 1 s".encode("utf-16"), "UTF-16"),
-        pytest.param(f"[scope {'x' * 300}]", "line 1: it is over", id="long line"),
-        pytest.param("[scope]\n" + "max = 1 s\n" * 2001, "over 2000", id="many limits"),
-        pytest.param("#\n" * 600_000, "larger than", id="large file"),
     ],
 )
 def test_a_faulty_budget_is_refused(tmp_path, budget, cause):

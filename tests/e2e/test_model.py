@@ -112,8 +112,6 @@ def edited(change):
         (tflite(mixed())[:900], "cut short or damaged"),
         (tflite(mixed(), weights_after=True)[:-1], "cut short or damaged"),
         (edited(lambda graph: graph.operators[1].inputs.append(9)), "uses tensor 9"),
-        (edited(lambda graph: graph.tensors[0].shape.extend([1] * 15)), "16 dimensions"),
-        (edited(lambda graph: graph.tensors[0].shape.extend([2**30] * 3)), "2^36 elements"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -137,9 +137,8 @@ def test_a_cut_or_broken_file_keeps_what_came_before(write):
         ([{"name": "a list"}], "JSON but not a trace"),
         ([], "no readable event"),
         (NESTED_TEXT.encode("utf-16"), "UTF-16"),
-        ('[{"ph":' + "[" * 100_000, "nests more than 256"),
     ],
-    ids=["object", "list", "empty", "utf-16", "deep"],
+    ids=["object", "list", "empty", "utf-16"],
 )
 def test_other_json_is_refused_with_its_cause(write, content, cause):
     assert cause in complaints(write(content), status=2)

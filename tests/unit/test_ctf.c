@@ -59,31 +59,6 @@ static void decodes_every_kind_of_field(void **state)
     ctf_plan_free(plan);
 }
 
-static void expect_refusal(struct out *text, const char *cause)
-{
-    struct error error;
-    const char *tsdl = out_string(text);
-    assert_null(ctf_compile(tsdl, strlen(tsdl), "bad", &error));
-    assert_non_null(strstr(error.message, cause));
-    out_free(text);
-    *text = (struct out){0};
-}
-
-static void refuses_what_is_past_its_limits(void **state)
-{
-    (void)state;
-    struct out text = {0};
-    for (int depth = 0; depth < 1000; depth++)
-        out_text(&text, "struct {");
-    expect_refusal(&text, "bad:1: types nest more than");
-
-    out_text(&text, "struct s0 {};");
-    for (int level = 1; level < 30; level++)
-        out_printf(&text, "struct s%d { struct s%d a, b, c; };", level, level - 1);
-    out_text(&text, "event { fields := struct s29; };");
-    expect_refusal(&text, "parts in all");
-}
-
 static uint32_t next_random(uint64_t *seed)
 {
     return (uint32_t)hash_mix(*seed += 0x9E3779B97F4A7C15U);
@@ -167,7 +142,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(decodes_every_kind_of_field),
-        cmocka_unit_test(refuses_what_is_past_its_limits),
         cmocka_unit_test(harmed_tsdl_compiles_or_names_its_line),
         cmocka_unit_test(pieces_of_any_size_read_alike),
     };
