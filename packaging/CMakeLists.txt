@@ -7,16 +7,19 @@ install(FILES ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES ../scripts/60-anemo.rules DESTINATION lib/udev/rules.d)
 install(DIRECTORY ../device DESTINATION ${share}/anemo PATTERN device.mk EXCLUDE)
 
-# The licences of the packages in the viewer, which are not there until the build has run.
-install(CODE "set(packages \"${PROJECT_BINARY_DIR}/viewer/node_modules\")
-              set(notices \"${CMAKE_INSTALL_DOCDIR}/viewer\")")
-install(CODE [[
-  file(GLOB_RECURSE licences RELATIVE "${packages}" "${packages}/LICENSE")
-  foreach(licence ${licences})
-    get_filename_component(package "${licence}" DIRECTORY)
-    file(INSTALL "${packages}/${licence}"
-         DESTINATION "${CMAKE_INSTALL_PREFIX}/${notices}/${package}")
-  endforeach()]])
+install(FILES ${PROJECT_BINARY_DIR}/site/index.html DESTINATION ${share}/anemo/site)
+
+# The licences of the code that is inside the program. Other libraries are linked dynamically.
+find_file(LIBIBERTY_NOTICE copyright PATHS /usr/share/doc/libiberty-dev NO_DEFAULT_PATH
+          NO_CMAKE_FIND_ROOT_PATH DOC "libiberty's licence, to be installed with the program")
+set(licences ${CMAKE_INSTALL_DOCDIR}/licences)
+install(FILES ${PROJECT_BINARY_DIR}/viewer/dist/licences.txt DESTINATION ${licences} RENAME viewer)
+install(FILES ${WASI_LIBC_NOTICE} DESTINATION ${licences} RENAME wasi-libc)
+if(LIBIBERTY_NOTICE)
+  install(FILES ${LIBIBERTY_NOTICE} DESTINATION ${licences} RENAME libiberty)
+else()
+  message(WARNING "libiberty's licence will not be installed; name it with -DLIBIBERTY_NOTICE=FILE")
+endif()
 
 # The man page and the completions come from running the program, which a cross build cannot do.
 if(NOT CMAKE_CROSSCOMPILING)

@@ -1,4 +1,4 @@
-/* What `diff`, `check` and `view` share: one trace or two, measured and compared. */
+/* What `diff`, `check`, `view` and `convert` share: one trace or two, measured and compared. */
 #ifndef CLI_COMPARISON_H
 #define CLI_COMPARISON_H
 

@@ -1,5 +1,6 @@
 #include <strings.h>
 
+#include "cli/comparison.h"
 #include "cli/ctf_folder.h"
 #include "cli/input.h"
 #include "cli/message.h"
@@ -101,14 +102,12 @@ static bool write_file(const struct arguments *arguments, const char *target,
     return done;
 }
 
-static bool add_to_page(struct out *page, const char *role, const char *path, struct trace *trace,
+static bool add_to_page(struct out *page, const char *role, const char *name, struct trace *trace,
                         struct error *error)
 {
     if (!trace)
         return false;
     input_print_warnings(trace);
-    const char *slash = strrchr(path, '/');
-    const char *name = slash && slash[1] ? slash + 1 : file_display_name(path);
     bool done = export_html_trace(trace, role, name, page, error);
     trace_free(trace);
     return done;
@@ -118,11 +117,16 @@ static bool add_to_page(struct out *page, const char *role, const char *path, st
 static bool write_page(const struct arguments *arguments, const char *target, struct error *error)
 {
     const char *input = arguments->operands.items[0];
+    const char *name = input_name(input, "");
+    const char *old = option_value(arguments, "baseline");
+    if (!may_replace(target, input, error) || (old && !may_replace(target, old, error)))
+        return false;
     struct out page = {0};
     out_bytes(&page, page_html, (size_t)(page_html_end - page_html));
     struct output output;
-    bool done = may_replace(target, input, error) &&
-                add_to_page(&page, "trace", input, input_load(arguments, input, error), error) &&
+    bool done = add_to_page(&page, "trace", name, input_load(arguments, input, error), error) &&
+                (!old || add_to_page(&page, "baseline", input_name(old, name),
+                                     old_input_load(arguments, old, error), error)) &&
                 output_open(&output, target, OUTPUT_REPLACE, error);
     if (done) {
         out_bytes(&output.out, page.buffer.items, page.buffer.count);
@@ -130,6 +134,13 @@ static bool write_page(const struct arguments *arguments, const char *target, st
     }
     out_free(&page);
     return done;
+}
+
+static bool check_baseline(const struct arguments *arguments, bool is_page, struct error *error)
+{
+    if (!is_page && option_value(arguments, "baseline"))
+        return error_set(error, "--baseline is for .html; other formats hold one trace");
+    return old_input_check(arguments, error);
 }
 
 static enum exit_status run(const struct arguments *arguments)
@@ -147,10 +158,13 @@ static enum exit_status run(const struct arguments *arguments)
     const struct format *known = find_format(format ? format : dot ? dot + 1 : "");
     if ((is_folder || (known && !known->write_part)) && refuse_selection(arguments, &error))
         return fail_usage(arguments->command, &error);
+    bool is_page = !is_folder && known && !known->write_all && !known->write_part;
+    if (!check_baseline(arguments, is_page, &error))
+        return fail_usage(arguments->command, &error);
     if (is_folder)
         return write_ctf_folder(arguments->operands.items[0], target, &error) ? EXIT_DONE
                                                                               : fail(&error);
-    if (known && !known->write_all && !known->write_part)
+    if (is_page)
         return write_page(arguments, target, &error) ? EXIT_DONE : fail(&error);
     if (known)
         return write_file(arguments, target, known, &error) ? EXIT_DONE : fail(&error);
@@ -167,6 +181,7 @@ static enum exit_status run(const struct arguments *arguments)
 static const struct command_option options[] = {
     {"output", "OUT", "What to write; - is standard output", 'o'},
     {"format", "NAME", "In place of OUT's ending: " FORMAT_NAMES, 0},
+    {"baseline", "OLD", "For .html: an old trace to compare with", 0},
     {0},
 };
 
@@ -181,7 +196,7 @@ const struct command convert_command = {
                "  .svg          a flame graph, which zooms and searches in a browser\n"
                "  .csv          a row for each span, event and sample\n"
                "  DIR/          clean CTF, for babeltrace2 and Trace Compass\n",
-    .options = {options, selection_options, input_options},
+    .options = {options, selection_options, input_options, old_input_options},
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

@@ -46,6 +46,12 @@ struct trace *input_load(const struct arguments *arguments, const char *path, st
     return trace;
 }
 
+const char *input_name(const char *path, const char *taken)
+{
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] && strcmp(slash + 1, taken) != 0 ? slash + 1 : path;
+}
+
 void input_print_warnings(const struct trace *trace)
 {
     VEC_EACH (warning, &trace->warnings)

@@ -63,12 +63,6 @@ static void *serve(void *context)
     return NULL;
 }
 
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash && slash[1] ? slash + 1 : path;
-}
-
 static bool load_baseline(struct viewing *viewing, struct error *error)
 {
     const char *path = option_value(viewing->arguments, "baseline");
@@ -78,16 +72,15 @@ static bool load_baseline(struct viewing *viewing, struct error *error)
     if (!trace)
         return false;
     input_print_warnings(trace);
-    /* Runs are often told apart by their folders alone. */
-    bool is_namesake = strcmp(last_part(path), viewing->subject.name) == 0;
-    return subject_compare(&viewing->subject, trace, is_namesake ? path : last_part(path), error);
+    return subject_compare(&viewing->subject, trace, input_name(path, viewing->subject.name),
+                           error);
 }
 
 static enum exit_status view_file(struct viewing *viewing, const char *path)
 {
     struct error error;
     struct trace *trace = input_load(viewing->arguments, path, &error);
-    if (!trace || !subject_show(&viewing->subject, trace, last_part(path), &error) ||
+    if (!trace || !subject_show(&viewing->subject, trace, input_name(path, ""), &error) ||
         !load_baseline(viewing, &error))
         return fail(&error);
     input_print_warnings(trace);

@@ -98,6 +98,8 @@ def test_memory_map(app, tmp_path):
     assert named(memory["folders"], str(app.source.parent))["ram_bytes"] == memory["ram_bytes"]
     assert sum(folder["flash_bytes"] for folder in memory["folders"]) == memory["flash_bytes"]
     assert "Flash by symbol" in anemo("report", trace, "--elf", app.elf).stdout
+    anemo("convert", trace, "--elf", app.elf, "-o", tmp_path / "trace.tef")
+    assert report(tmp_path / "trace.tef")["memory_map"] == memory
 
 
 def assert_unused(trace, elf, reason):

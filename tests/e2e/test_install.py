@@ -47,5 +47,10 @@ def test_an_installed_copy_is_whole(tmp_path):
         "lib/udev/rules.d/60-anemo.rules": "scripts/60-anemo.rules",
         "share/anemo/device/CMakeLists.txt": "device/CMakeLists.txt",
         "share/doc/anemo/copyright": "LICENSE",
+        "share/anemo/site/index.html": BUILD / "site/index.html",
     }.items():
         assert (prefix / copy).read_bytes() == (ROOT / original).read_bytes()
+    licences = prefix / "share/doc/anemo/licences"
+    assert "==== dockview-core ====" in (licences / "viewer").read_text()
+    assert "musl" in (licences / "wasi-libc").read_text()
+    assert "LGPL" in (licences / "libiberty").read_text()

@@ -7,6 +7,7 @@ import { App } from "./shell/App";
 import { acceptKeys } from "./shell/keyboard";
 import { acceptDrops, openedPercent, whileOpening } from "./shell/OpenDialog";
 import { connect, pendingQueries, showProblem, status } from "./state/trace";
+import { resetUrlState } from "./state/url";
 
 status.subscribe((now) => {
   document.title = now ? `${now.name} – Anemo` : "Anemo";
@@ -22,8 +23,9 @@ function startStandalone(): void {
     openedPercent.value = percent;
   });
   connect(backend);
-  for (const { name } of packedIn(document, "trace"))
-    whileOpening(name, () => backend.openOwnReport()).catch(showProblem);
+  const [own] = packedIn(document, "trace");
+  if (own) whileOpening(own.name, () => backend.openOwnReport()).catch(showProblem);
+  else resetUrlState(); // it was that of a file which a reload has closed
 }
 
 if (isStandalone) startStandalone();

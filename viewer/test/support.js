@@ -200,10 +200,11 @@ class Viewer {
 }
 
 /** `start` gives the page's address. Any console error or foreign request fails the test. */
-function pageTest(name, start, { skip, context: options }, body) {
+export function pageTest(name, start, { skip, flags, context: options }, body) {
   test(name, { skip, timeout: TIMEOUT_MS }, async () => {
     const server = await start();
-    const context = await browser.newContext({
+    const own = flags && (await launchBrowser(...flags));
+    const context = await (own ?? browser).newContext({
       viewport: { width: 1400, height: 900 },
       offline: server.url.startsWith("file:"),
       ...options,
@@ -215,6 +216,7 @@ function pageTest(name, start, { skip, context: options }, body) {
       assert.deepEqual(viewer.faults, []);
     } finally {
       await context.close();
+      await own?.close();
       await server.stop?.();
     }
   });

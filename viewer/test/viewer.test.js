@@ -2,5 +2,6 @@
 import "./figures.js";
 import "./timeline.js";
 import "./shell.js";
+import "./standalone.js";
 import "./live.js";
 import "./profile.js";

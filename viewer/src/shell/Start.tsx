@@ -5,18 +5,22 @@ import examples from "./examples.json";
 import { askForFile } from "./keyboard";
 import { openFiles } from "./OpenDialog";
 
+const packed = packedIn(document, "example");
+
+export const hasExamples = packed.length > 0;
+
+async function openExample(names: string[], view = ""): Promise<void> {
+  location.replace(`#${view}`);
+  await openFiles(packed.filter(({ name }) => names.includes(name)).map(({ file }) => file()));
+}
+
 function Examples() {
-  const packed = packedIn(document, "example");
-  const open = (names: string[]) =>
-    openFiles(packed.filter(({ name }) => names.includes(name)).map(({ file }) => file())).catch(
-      showProblem,
-    );
-  return packed.length ? (
+  return hasExamples ? (
     <section aria-label="Examples">
       <h2>Or try an example, recorded on Zephyr in an emulator</h2>
       <div class="examples">
-        {examples.map(({ runtime, title, about, files }) => (
-          <Button onClick={() => open(files)}>
+        {examples.map(({ runtime, title, about, files, view }) => (
+          <Button onClick={() => openExample(files, view).catch(showProblem)}>
             <span class="runtime">{runtime}</span>
             <b>{title}</b>
             <span class="muted">{about}</span>

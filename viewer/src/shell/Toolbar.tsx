@@ -16,6 +16,7 @@ import { Menu, type MenuItem } from "../ui/Menu";
 import { activePanelElement, openPanels, resetLayout, togglePanel } from "./dock";
 import { exportPicture, exportTrace } from "./export";
 import { askForFile, toggleSheet } from "./keyboard";
+import { hasExamples } from "./Start";
 
 const MOST_MENU_THREADS = 1000;
 
@@ -113,7 +114,13 @@ export function Toolbar() {
   const isOpen = !!status.value;
   return (
     <header class="toolbar">
-      <b class="brand">anemo</b>
+      <a
+        class="brand"
+        href={hasExamples ? "" : undefined}
+        title={hasExamples ? "Start page" : undefined}
+      >
+        anemo
+      </a>
       <b class="clip" title={status.value?.name}>
         {status.value?.name}
       </b>

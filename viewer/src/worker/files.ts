@@ -45,7 +45,7 @@ export async function* pieces(
   const stream = isPacked ? source.pipeThrough(new DecompressionStream("gzip")) : source;
   const reader = stream.getReader();
   const fail = () => {
-    throw new Error(`${file.name}: it is damaged, cut short or gone; copy the file again`);
+    throw new Error(`${file.name}: it is damaged or cut short; copy the file again`);
   };
   for (;;) {
     const { value } = await reader.read().catch(fail);

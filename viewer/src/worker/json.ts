@@ -36,7 +36,7 @@ const IN_MEMBER_LIST: Seam = { opening: '{"0":[0', openingTokens: 4, closing: "]
 
 // A double cannot hold a 64-bit address, so long numbers pass the parser as marked strings.
 const NUMBER_MARK = "\0#";
-const LONG_NUMBER = /[\d.]{16}/;
+const LONG_NUMBER = new RegExp("[\\d.]".repeat(16)); // several times as fast as {16}
 const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|(-?[\d.]{16,}(?:[eE][-+]?\d+)?)/g;
 
 function parseExactly(text: string): unknown {

@@ -1,0 +1,84 @@
+"""report.html as a file. viewer/test/ opens it in a browser."""
+
+import base64
+import gzip
+import json
+import re
+
+import pytest
+from converted import convert
+from support import BUILD, FIXTURES, ROOT, anemo, report
+
+STREAM = FIXTURES / "stream-v1.ctf"
+
+
+def figures(*arguments):
+    return report(*arguments) | {"format": ""}
+
+
+def packed(page, role):
+    (text,) = re.findall(rf'(?m)^<script [^>]*data-role="{role}"[^>]*>([^<]*)', page)
+    return gzip.decompress(base64.b64decode(text)).decode()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [FIXTURES / "x86-64.perf"],
+        [FIXTURES / "zephyr/overload.ctf"],
+        [FIXTURES / "runtimes/tflm-flow.ctf", "--model", FIXTURES / "runtimes/flow.tflite"],
+    ],
+)
+def test_a_report_holds_the_tef_and_reads_back(tmp_path, arguments):
+    path = tmp_path / "report.HTML"
+    anemo("convert", *arguments, "-o", path)
+    assert packed(path.read_text(), "trace") == convert(arguments[0], "tef", *arguments[1:])
+    assert figures(path) == figures(*arguments)
+
+
+def test_a_baseline_travels_too_and_is_never_replaced(tmp_path):
+    old, new = FIXTURES / "zephyr/totals.ctf", tmp_path / "report.html"
+    anemo("convert", STREAM, "--baseline", old, "-o", new)
+    assert packed(new.read_text(), "baseline") == convert(old, "tef")
+    assert figures(new) == figures(STREAM)
+    for output, cause in (new, "this is the input"), (tmp_path / "a.csv", "is for .html"):
+        assert cause in anemo("convert", STREAM, "--baseline", new, "-o", output, status=2).stderr
+
+
+def test_a_report_of_the_first_release_reads_however_it_was_saved(tmp_path):
+    text = (FIXTURES / "report-v1.html").read_text()
+    (tmp_path / "saved.html").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert figures(FIXTURES / "report-v1.html") == figures(tmp_path / "saved.html")
+    assert figures(tmp_path / "saved.html") == figures(STREAM)
+
+
+def test_a_damaged_report_is_refused(tmp_path):
+    text = (FIXTURES / "report-v1.html").read_text()
+    middle = len(text) // 2
+    for damaged in text[:middle], text[:middle] + text[middle:].swapcase():
+        (tmp_path / "report.html").write_text(damaged)
+        result = anemo("report", tmp_path / "report.html", status=2)
+        assert "report.html: the trace in it is damaged or cut short" in result.stderr
+    assert "no trace in it" in anemo("report", BUILD / "site/index.html", status=2).stderr
+
+
+def test_a_trace_past_the_limit_leaves_no_file(tmp_path):
+    events = json.loads(convert(STREAM, "tef"))
+    events[0]["anemo_totals"]["events"] = 10_000_001
+    (tmp_path / "long.tef").write_text(json.dumps(events))
+    result = anemo("convert", tmp_path / "long.tef", "-o", tmp_path / "report.html", status=2)
+    assert "long.tef: it has more than the 10,000,000 events" in result.stderr
+    assert not (tmp_path / "report.html").exists()
+
+
+def test_a_report_has_the_licence_of_all_that_it_holds():
+    page = convert(STREAM, "html")
+    lock = json.loads((ROOT / "viewer/package-lock.json").read_text())["packages"]
+    bundled = [
+        path.removeprefix("node_modules/")
+        for path, package in lock.items()
+        if path and not package.get("dev") and "esbuild" not in path
+    ]
+    assert "dockview-core" in bundled
+    for name in [*bundled, "wasi-libc"]:
+        assert "Copyright" in page.split(f"==== {name} ====")[1].split("====")[0], name
