@@ -1,9 +1,10 @@
-# `make` builds build/anemo. The others: demo, site, deb, test, fuzz, lint, bench, bench-device,
-# format and clean.
+# `make` builds build/anemo. The others: demo, site, deb, vsix, test, test-vscode, fuzz, lint,
+# bench, bench-device, format and clean.
 # Each target first installs the packages that scripts/packages/ lists for it.
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON ?= /usr/bin/python3
+VSCODE = editors/vscode
 SUBMAKE = $(MAKE) --no-print-directory
 SOURCES = git ls-files --cached --others --exclude-standard --
 
@@ -13,7 +14,8 @@ define cmake_build
 @cmake --build $(1) -j $(JOBS)
 endef
 
-.PHONY: all demo site deb test test-viewer fuzz lint tidy-host format bench bench-device clean
+.PHONY: all demo site deb test test-viewer vsix test-vscode fuzz lint tidy-host format bench \
+  bench-device clean
 
 all:
 	@scripts/require build
@@ -44,8 +46,19 @@ test:
 test-viewer: viewer/node_modules
 	npm --prefix viewer run --silent test
 
-viewer/node_modules: viewer/package-lock.json
-	npm --prefix viewer ci --no-audit --no-fund --no-update-notifier --loglevel=error
+vsix: $(VSCODE)/node_modules
+	@mkdir -p build
+	npm --prefix $(VSCODE) run --silent package
+
+test-vscode:
+	@scripts/require build firmware test
+	@$(SUBMAKE) build/code-server/bin/code-server viewer/node_modules vsix
+	@test -n "$(ANEMO_BUILD)" || $(SUBMAKE) all
+	@$(SUBMAKE) -j $(JOBS) firmware
+	npm --prefix $(VSCODE) run --silent test
+
+viewer/node_modules $(VSCODE)/node_modules: %/node_modules: %/package-lock.json
+	npm --prefix $* ci --no-audit --no-fund --no-update-notifier --loglevel=error
 	@touch $@
 
 # Installing the package would start a server that listens on every address.
@@ -79,8 +92,9 @@ lint: build/ruff/bin/ruff
 	$(SOURCES) '*.py' ':!tests' ':!zephyr' | xargs -r $(PYTHON) -m mypy
 	$(PYTHON) -m mypy --ignore-missing-imports zephyr/west zephyr/scripts
 	shellcheck .ci/run scripts/require
-	@$(SUBMAKE) viewer/node_modules
+	@$(SUBMAKE) viewer/node_modules $(VSCODE)/node_modules
 	npm --prefix viewer run --silent lint
+	npm --prefix $(VSCODE) run --silent lint
 	@$(SUBMAKE) tidy-host
 	@$(SUBMAKE) -j $(JOBS) tidy-device
 
@@ -93,14 +107,18 @@ format: build/ruff/bin/ruff
 	@scripts/require build lint
 	$(SOURCES) '*.[ch]' '*.cc' '*.cpp' '*.hpp' | xargs clang-format -i
 	build/ruff/bin/ruff format
-	@$(SUBMAKE) viewer/node_modules
+	@$(SUBMAKE) viewer/node_modules $(VSCODE)/node_modules
 	npm --prefix viewer run --silent format
+	npm --prefix $(VSCODE) run --silent format
 
-# Debian 12 has no ruff.
-build/ruff/bin/ruff:
-	@command -v micromamba >/dev/null || { echo "ruff comes from conda-forge, and micromamba is" \
-	  "missing. Install micromamba, or link a ruff of your own to $@." >&2; exit 1; }
-	micromamba create --yes --quiet --prefix $(CURDIR)/build/ruff --channel conda-forge ruff=0.16.9
+# Debian 12 has neither of these.
+build/ruff/bin/ruff: VERSION = 0.16.9
+build/code-server/bin/code-server: VERSION = 4.114.0
+build/ruff/bin/ruff build/code-server/bin/code-server:
+	@command -v micromamba >/dev/null || { echo "$(@F) comes from conda-forge, and micromamba is" \
+	  "missing. Install micromamba, or link a $(@F) of your own to $@." >&2; exit 1; }
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/$(@F) --channel conda-forge \
+	  $(@F)=$(VERSION)
 
 bench:
 	@scripts/require build firmware bench
@@ -114,6 +132,6 @@ bench-device:
 	@$(SUBMAKE) -s run-bench-device
 
 clean:
-	rm -rf build viewer/node_modules viewer/dist
+	rm -rf build viewer/node_modules viewer/dist $(VSCODE)/node_modules $(VSCODE)/dist
 
 -include device/device.mk

@@ -3,6 +3,7 @@ import { render } from "preact";
 import { httpBackend } from "./backend/http";
 import { packedIn } from "./backend/packed";
 import { isStandalone, StandaloneBackend } from "./backend/standalone";
+import { joinEditor } from "./editor/join";
 import { App } from "./shell/App";
 import { acceptKeys } from "./shell/keyboard";
 import { acceptDrops, openedPercent, whileOpening } from "./shell/OpenDialog";
@@ -30,6 +31,7 @@ function startStandalone(): void {
 
 if (isStandalone) startStandalone();
 else connect(httpBackend);
+joinEditor();
 acceptKeys();
 acceptDrops();
 render(<App />, document.body);

@@ -1,10 +1,13 @@
-import type { Failure } from "../protocol";
+import { editor, fetchThroughEditor } from "../editor/editor";
+import type { Failure, Status } from "../protocol";
 import { type Backend, encodeQuery } from "./backend";
 
 async function request<T>(route: string, options?: RequestInit): Promise<T> {
-  const response = await fetch(`api/${route}`, options).catch(() => {
-    throw new Error("Anemo does not answer. Run `anemo view` again.");
-  });
+  const response = await (editor ? fetchThroughEditor : fetch)(`api/${route}`, options).catch(
+    () => {
+      throw new Error("Anemo does not answer. Run `anemo view` again.");
+    },
+  );
   const body = await response.json();
   if (!response.ok) throw new Error((body as Failure).error);
   return body;
@@ -14,6 +17,8 @@ export const httpBackend: Backend = {
   query: (name, params) => request(encodeQuery(name, params)),
 
   watch(listener) {
+    // An editor shows files, whose status changes only by `open`.
+    if (editor) return void request<Status>("status").then(listener, () => listener(null));
     const events = new EventSource("api/events");
     events.onmessage = (event) => listener(JSON.parse(event.data));
     events.onerror = () => listener(null);

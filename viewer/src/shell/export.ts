@@ -1,11 +1,20 @@
 import { toBlob } from "html-to-image";
 import type { ExportFormat } from "../backend/backend";
+import { editor } from "../editor/editor";
 import { palette } from "../state/theme";
 import { backend, showProblem, status } from "../state/trace";
 
-function download(href: string, ending: string): void {
+async function download(content: string | Blob, ending: string): Promise<void> {
   const stem = status.value?.name.replace(/.*\//, "").replace(/\.\w+$/, "") || "trace";
-  Object.assign(document.createElement("a"), { href, download: `${stem}.${ending}` }).click();
+  const name = `${stem}.${ending}`;
+  const isAddress = typeof content === "string";
+  if (editor) {
+    const given = isAddress ? content : await content.arrayBuffer();
+    return editor.postMessage({ type: "save", name, content: given });
+  }
+  const href = isAddress ? content : URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  if (!isAddress) URL.revokeObjectURL(href);
 }
 
 export async function exportTrace(format: ExportFormat): Promise<void> {
@@ -16,8 +25,5 @@ export async function exportPicture(element: HTMLElement | null | undefined): Pr
   if (!element) return;
   const options = { skipFonts: true, backgroundColor: palette.value.panel };
   const blob = await toBlob(element, options).catch(showProblem);
-  if (!blob) return;
-  const href = URL.createObjectURL(blob);
-  download(href, "png");
-  URL.revokeObjectURL(href);
+  if (blob) await download(blob, "png");
 }

@@ -6,6 +6,8 @@ const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const preferred = () => storage.getItem(STORAGE_KEY) ?? (systemIsDark.matches ? "dark" : "light");
 
 export const theme = signal(preferred());
+/** Rises when the colours change under one theme's name, as an editor's can. */
+export const paletteRevision = signal(0);
 export const pixelRatio = signal(devicePixelRatio);
 
 export function toggleTheme(): void {
@@ -30,6 +32,7 @@ pixelRatio.subscribe((ratio) => {
 
 /** The style sheet's colours, for canvases. */
 export const palette = computed(() => {
+  paletteRevision.value;
   document.documentElement.dataset.theme = theme.value;
   const style = getComputedStyle(document.documentElement);
   const read = (name: string) => style.getPropertyValue(`--${name}`).trim();

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { SourceLink, usePlace } from "../../editor/source";
 import type { Arg, SpanDetails } from "../../protocol";
 import { goTo, jumpToWorst, reveal, revealSpan, revealThread, step } from "../../state/navigate";
 import { useQuery } from "../../state/query";
@@ -110,7 +111,7 @@ function Span({ id, isPreview }: { id: number; isPreview?: boolean }) {
           ["Cpu", optionalDuration(span.cpu_ns)],
           ["Self", optionalDuration(span.self_ns)],
           ["Thread", threadLink(span.thread)],
-          ["Source", span.file && `${span.file}${span.line ? `:${span.line}` : ""}`],
+          ["Source", span.file && <SourceLink place={{ file: span.file, line: span.line }} />],
           ...argFacts(span.args),
         ]}
       />
@@ -180,6 +181,7 @@ function State({ thread, time }: { thread: number; time: number }) {
 function Site({ site }: { site: number }) {
   const totals = useQuery("totals", filter.value)?.spans.find((row) => row.site === site);
   const { name, kind, spans } = siteOf(site);
+  const place = usePlace(site);
   return (
     <>
       <Heading site={site} name={name} note={`${kind}, all instances`} />
@@ -193,6 +195,7 @@ function Site({ site }: { site: number }) {
             ["Total wall", duration(totals.wall_ns)],
             ["Total cpu", duration(totals.cpu_ns)],
             ["Total self", duration(totals.self_ns)],
+            ["Source", place && <SourceLink place={place} />],
           ]}
         />
       )}

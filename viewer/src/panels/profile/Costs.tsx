@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { goToSource, openSource } from "../../editor/source";
 import type { Cost, Profile } from "../../protocol";
 import { selectSite } from "../../state/navigate";
 import { urlChoice } from "../../state/url";
@@ -52,15 +53,21 @@ function Listing({ profile, text }: { profile: Profile; text: string }) {
     onSelect: (row: { site: number }) => selectSite(row.site),
   };
   if (grouping.value === "files")
-    return table(profile.files, [{ title: "File", value: (row) => row.file }]);
+    return table(profile.files, [{ title: "File", value: (row) => row.file, go: goToSource }]);
   if (grouping.value === "lines")
     return table(
       profile.lines,
       [
-        { title: "Line", value: (row) => `${baseName(row.file)}:${row.line}` },
+        { title: "Line", value: (row) => `${baseName(row.file)}:${row.line}`, go: goToSource },
         { title: "Source", value: (row) => row.source?.trim() ?? row.function },
       ],
-      bySite,
+      {
+        ...bySite,
+        onSelect(row) {
+          selectSite(row.site);
+          openSource(row, "selection");
+        },
+      },
     );
   if (grouping.value === "binaries")
     return table(

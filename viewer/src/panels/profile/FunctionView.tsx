@@ -1,3 +1,4 @@
+import { goToSource, heaviestLine, SourceLink } from "../../editor/source";
 import type { FunctionCost, SourceLine } from "../../protocol";
 import { selectSite } from "../../state/navigate";
 import { useQuery } from "../../state/query";
@@ -36,7 +37,7 @@ function Source({ lines, all }: { lines: SourceLine[]; all: number }) {
           columns={[
             costColumn("self", all),
             costColumn("total", all),
-            { title: "Line", value: (row) => row.line, format: String },
+            { title: "Line", value: (row) => row.line, format: String, go: goToSource },
             { title: "Source", value: (row) => row.source ?? "(not found: see --sourcePaths)" },
           ]}
         />
@@ -52,6 +53,7 @@ export function FunctionView() {
   const answer = useQuery("function", site === undefined ? null : { ...sampleFilter.value, site });
   if (!answer) return null;
   const { function: shown, total: all, source } = answer;
+  const hottestLine = heaviestLine(shown.lines);
   const share = (weight: number) => `${amount(weight)} (${percent(weight / (all || 1))})`;
   return (
     <div class="scroller details">
@@ -63,6 +65,7 @@ export function FunctionView() {
           ["Binary", shown.binary],
           ["Total", share(shown.total)],
           ["Self", share(shown.self)],
+          ["Hottest line", hottestLine && <SourceLink place={hottestLine} />],
         ]}
       />
       <Neighbours title="Callers" rows={shown.callers} all={all} />
