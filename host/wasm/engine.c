@@ -33,7 +33,8 @@ const char *anemo_error(void)
 bool anemo_add_model(const char *name, const uint8_t *bytes, size_t size)
 {
     if (opening.models.count == LOAD_MAX_MODELS)
-        return error_set(&error, "at most %d models can be given", LOAD_MAX_MODELS);
+        return error_set(&error, "%s: at most %d models can be opened; leave some out", name,
+                         LOAD_MAX_MODELS);
     struct model *model = import_model(bytes, size, name, &error);
     if (model)
         opening.models.items[opening.models.count++] = model;

@@ -30,7 +30,7 @@ bool json_tokens_feed(struct json_tokens *tokens, const uint8_t *bytes, size_t s
     tokens->fed += size;
     if (!tokens->faulty)
         page_json_feed(tokens, bytes, size);
-    return true; /* the page finds a fault only at the end */
+    return !tokens->faulty;
 }
 
 const struct json_fault *json_tokens_finish(struct json_tokens *tokens)

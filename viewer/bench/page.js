@@ -1,10 +1,11 @@
 // Usage: node page.js TEF SMALL_TRACE LARGE_TRACE
 // Measures the CPU time of the server and of all the browser's processes together. Linux only.
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
-import { launchBrowser, ROOT, serve, settle } from "../test/programs.js";
+import { pathToFileURL } from "node:url";
+import { anemo, launchBrowser, ROOT, SITE, serve, settle } from "../test/programs.js";
 
 const REPEATS = 3;
 const MOVES = 60;
@@ -13,6 +14,7 @@ const SPEEDSCOPE = join(ROOT, "viewer/node_modules/speedscope/dist/release");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 const [tef, small, large] = process.argv.slice(2);
+const REPORT = `${tef}.html`;
 
 function serverSeconds({ child: { pid } }) {
   const nanoseconds = (task) =>
@@ -47,6 +49,14 @@ async function anemoFirstPicture({ page, seconds }) {
     throw new Error("the timeline is not drawn");
   await server.stop();
   return spent;
+}
+
+async function reportFirstPicture({ page, seconds }) {
+  const before = await seconds();
+  await page.goto(pathToFileURL(REPORT).href);
+  await page.locator(".tracks[aria-busy=false]").waitFor();
+  await settle(page);
+  return (await seconds()) - before;
 }
 
 async function speedscopeFirstPicture({ page, seconds }) {
@@ -109,6 +119,12 @@ async function least(measure) {
 const [ours, theirs] = [await least(anemoFirstPicture), await inBrowser(speedscopeFirstPicture)];
 console.log(`first_picture_seconds ${ours.toFixed(2)}`);
 console.log(`first_picture_to_speedscope ${(ours / theirs).toFixed(3)}`);
+anemo("convert", tef, "-o", REPORT);
+console.log(`site_kilobytes ${(statSync(SITE).size / 1e3).toFixed(0)}`);
+console.log(`report_html_to_tef_size ${(statSync(REPORT).size / statSync(tef).size).toFixed(3)}`);
+const standalone = await inBrowser(reportFirstPicture);
+console.log(`report_html_first_picture_seconds ${standalone.toFixed(2)}`);
+console.log(`report_html_first_picture_to_speedscope ${(standalone / theirs).toFixed(3)}`);
 const [few, many] = [await inBrowser(navigation(small)), await inBrowser(navigation(large))];
 console.log(`pan_zoom_10m_to_100k ${(many.perMove / few.perMove).toFixed(2)}`);
 console.log(`page_megabytes_10m ${(many.pageBytes / 1e6).toFixed(0)}`);
