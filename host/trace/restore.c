@@ -38,6 +38,14 @@ static bool restore_boot(struct trace *trace, struct trace_boot boot, int64_t st
     return start == trace_end(trace) && start <= boot.end && APPEND(trace, &trace->boots, boot);
 }
 
+/* JSON has U+FFFD for any byte that is not UTF-8, so damaged names that differed may now be equal.
+ * Such a row is looked up by an address of its own. */
+static uint64_t distinct_address(const struct trace *trace, text_id name, uint64_t address,
+                                 size_t index)
+{
+    return strstr(trace_text(trace, name), "\xEF\xBF\xBD") ? UINT64_MAX - index : address;
+}
+
 /* Each of the next five is whole only if it lands at the end of its table, where it was. */
 static bool restore_process(struct trace *trace, const struct trace_process *process)
 {
@@ -76,9 +84,10 @@ static bool restore_site(struct trace *trace, const struct trace_site *site)
 {
     size_t index = trace->sites.count;
     bool has_model = site->key.kind == SITE_INFERENCE || site->key.kind == SITE_LAYER;
+    struct site_key key = site->key;
+    key.address = distinct_address(trace, key.name, key.address, index);
     if (site->key.kind >= SITE_KIND_COUNT || site->key.binary > trace->profile.binaries.count ||
-        (has_model && site->key.model >= trace->models.count) ||
-        trace_site(trace, site->key) != index)
+        (has_model && site->key.model >= trace->models.count) || trace_site(trace, key) != index)
         return false;
     trace->sites.items[index] = *site;
     return true;
@@ -87,9 +96,10 @@ static bool restore_site(struct trace *trace, const struct trace_site *site)
 static bool restore_series(struct trace *trace, const struct trace_series *series)
 {
     size_t index = trace->series.count;
+    uint64_t address = distinct_address(trace, series->name, series->address, index);
     if ((unsigned)series->kind > SERIES_SLAB ||
         (series->thread != NO_INDEX && series->thread >= trace->threads.count) ||
-        trace_series(trace, series->kind, series->name, series->address) != index)
+        trace_series(trace, series->kind, series->name, address) != index)
         return false;
     trace->series.items[index] = *series;
     return true;

@@ -36,6 +36,16 @@ def test_a_report_holds_the_tef_and_reads_back(tmp_path, arguments):
     assert figures(path) == figures(*arguments)
 
 
+def test_damaged_names_stay_apart(tmp_path):
+    event = b'{"ph":"%s","name":"a%s","ts":0,"dur":1,"args":{"value":1}}'
+    events = [event % (phase, byte) for phase in (b"X", b"C") for byte in (b"\xfe", b"\xff")]
+    (tmp_path / "damaged.json").write_bytes(b"[%s]" % b",".join(events))
+    anemo("convert", tmp_path / "damaged.json", "-o", tmp_path / "report.html")
+    result = figures(tmp_path / "report.html")
+    assert (len(result["spans"]), len(result["counters"])) == (2, 2)
+    assert result == figures(tmp_path / "damaged.json")
+
+
 def test_a_baseline_travels_too_and_is_never_replaced(tmp_path):
     old, new = FIXTURES / "zephyr/totals.ctf", tmp_path / "report.html"
     anemo("convert", STREAM, "--baseline", old, "-o", new)

@@ -42,11 +42,7 @@ const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|(-?[\d.]{16,}(?:[eE][-+
 function parseExactly(text: string): unknown {
   const mark = (match: string, digits?: string) =>
     digits ? JSON.stringify(NUMBER_MARK + digits) : match;
-  try {
-    return JSON.parse(LONG_NUMBER.test(text) ? text.replace(STRING_OR_LONG_NUMBER, mark) : text);
-  } catch {
-    return undefined;
-  }
+  return JSON.parse(LONG_NUMBER.test(text) ? text.replace(STRING_OR_LONG_NUMBER, mark) : text);
 }
 
 export interface TokenSink {
@@ -67,6 +63,7 @@ export class JsonTokens {
   private seamOffset = 0;
   private held = "";
   private tokensToSkip = 0;
+  private cause = "";
 
   constructor(private sink: TokenSink) {}
 
@@ -100,7 +97,7 @@ export class JsonTokens {
       /^\s*(,\s*)?($|[[{\]])/.test(this.held);
     if (isCutShort && this.open.length > depth) this.sink.token(Token.Object, depth, "");
     if (!isCutShort && !this.pass(this.held, AT_END))
-      this.sink.fault(this.seamOffset, "what follows is not valid");
+      this.sink.fault(this.seamOffset, this.cause);
   }
 
   private findCuts(bytes: Uint8Array): [end: number, Seam][] {
@@ -138,14 +135,22 @@ export class JsonTokens {
   private failAt(bytes: Uint8Array, offset: number): void {
     const isLastComma = /^\s*,\s*]$/.test(this.held + this.decoder.decode(bytes));
     if (isLastComma) this.sink.fault(offset + bytes.length, "a comma ends a list");
-    else this.sink.fault(this.seamOffset, "what follows is not valid");
+    else this.sink.fault(this.seamOffset, this.cause);
   }
 
   private pass(text: string, next: Seam): boolean {
-    const value = parseExactly(this.seam.opening + text + next.closing);
+    let value: unknown;
+    try {
+      value = parseExactly(this.seam.opening + text + next.closing);
+    } catch (error) {
+      // The browser's position counts from the start of this text, and not of the file.
+      const complaint = (error as Error).message.replace(/ at (position|line) .*/s, "");
+      this.cause = `in the next item: ${complaint.replace(/\s+/g, " ")}`;
+      return false;
+    }
     this.tokensToSkip = this.seam.openingTokens;
-    if (value !== undefined) this.walk(value, 0, next.closing.length);
-    return value !== undefined;
+    this.walk(value, 0, next.closing.length);
+    return true;
   }
 
   private emit(type: Token, depth: number, text = ""): void {
