@@ -101,6 +101,21 @@ standaloneTest("the site reads other producers' files", needsData, async (viewer
   await assertHolds(viewer, folder);
 });
 
+standaloneTest("a baseline is chosen in the page, also from a report", {}, async (viewer) => {
+  const { page } = viewer;
+  const compare = async (files) => {
+    await viewer.press("o");
+    for (const [field, path] of Object.entries(files))
+      await page.setInputFiles(`[name=${field}]`, path);
+    await viewer.click("Open", page.locator("dialog"));
+    return (await viewer.tab("Compare")).textContent();
+  };
+  const [first, second] = ["totals.ctf", "calls.ctf"].map((name) => fixture(`zephyr/${name}`));
+  assert.match(await compare({ trace: DEMO_TRACE, baseline: first }), /totals.ctf/);
+  assert.match(await compare({ baseline: makeReport(second) }), /calls.ctf/);
+  await assertHolds(viewer, DEMO_TRACE);
+});
+
 // Long enough for several pieces, whose ends fall inside strings and characters.
 const SLICES = Array.from({ length: 3000 }, (_, index) => {
   const name = JSON.stringify(`${"温度".repeat(40)} ]}"\\ ${index % 7}`);

@@ -4,13 +4,7 @@ import { Button, Empty } from "../ui/controls";
 import { Tooltip } from "../ui/Tooltip";
 import { Dock } from "./dock";
 import { isSheetShown, ShortcutSheet } from "./keyboard";
-import {
-  isDraggingFiles,
-  isOpenDialogShown,
-  OpenDialog,
-  openedPercent,
-  opening,
-} from "./OpenDialog";
+import { isDraggingFiles, isOpenDialogShown, OpenDialog, opening, progress } from "./OpenDialog";
 import { Start } from "./Start";
 import { Toolbar } from "./Toolbar";
 
@@ -48,9 +42,8 @@ function Content() {
 }
 
 function Curtain() {
-  const progress = openedPercent.value ? ` ${openedPercent.value}%` : "";
   if (opening.value !== null && !isOpenDialogShown.value)
-    return <div class="curtain">{`Opening ${opening.value}…${progress}`}</div>;
+    return <div class="curtain">{`Opening ${opening.value}…${progress()}`}</div>;
   return isDraggingFiles.value ? (
     <div class="curtain">Drop a trace, with its {isStandalone ? "models" : "ELF and models"}</div>
   ) : null;

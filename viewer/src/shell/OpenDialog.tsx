@@ -8,6 +8,7 @@ import { Dialog } from "../ui/controls";
 export const isOpenDialogShown = signal(false);
 export const opening = signal<string | null>(null);
 export const openedPercent = signal(0);
+export const progress = () => (openedPercent.value ? ` ${openedPercent.value}%` : "");
 export const isDraggingFiles = signal(false);
 
 export async function whileOpening(name: string, work: () => Promise<unknown>): Promise<void> {
@@ -107,7 +108,7 @@ export function OpenDialog() {
           </p>
         )}
         <button type="submit" class="primary" disabled={opening.value !== null}>
-          {opening.value === null ? "Open" : "Opening…"}
+          {opening.value === null ? "Open" : `Opening…${progress()}`}
         </button>
       </form>
     </Dialog>

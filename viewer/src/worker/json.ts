@@ -96,8 +96,7 @@ export class JsonTokens {
       this.held.length < LONGEST_CUT_ITEM &&
       /^\s*(,\s*)?($|[[{\]])/.test(this.held);
     if (isCutShort && this.open.length > depth) this.sink.token(Token.Object, depth, "");
-    if (!isCutShort && !this.pass(this.held, AT_END))
-      this.sink.fault(this.seamOffset, this.cause);
+    if (!isCutShort && !this.pass(this.held, AT_END)) this.sink.fault(this.seamOffset, this.cause);
   }
 
   private findCuts(bytes: Uint8Array): [end: number, Seam][] {
