@@ -31,3 +31,8 @@ add_custom_command(
   VERBATIM)
 set_source_files_properties(cli/page.c PROPERTIES OBJECT_DEPENDS ${page}
                             COMPILE_DEFINITIONS VIEWER_FOLDER="${copy}/dist")
+
+# Never built. It tells clang-tidy and editors how the module's own files compile.
+file(GLOB page_sources CONFIGURE_DEPENDS wasm/*.c)
+add_library(page_sources OBJECT EXCLUDE_FROM_ALL ${page_sources})
+target_link_libraries(page_sources PRIVATE anemo_host)
