@@ -125,6 +125,21 @@ def test_tsdl_as_users_save_it(read):
     )
 
 
+@pytest.mark.parametrize(
+    ("fields", "payload"),
+    [
+        ("string text;", b"x\0"),
+        ("string text;", "größe\0".encode()),
+        ("u8 size; char text[size];", b"\2ok"),
+    ],
+)
+def test_short_and_accented_texts_are_no_damage(read, fields, payload):
+    described = f"event {{ name = note; id = 1; fields := struct {{ {fields} }}; }};"
+    records = [struct.pack("<IB", 1000 * n, 1) + payload for n in range(1, 21)]
+    result = read(records, streams.tsdl() + described)
+    assert (result["events"], result["damaged_bytes"]) == (20, 0)
+
+
 def test_foreign_files_are_refused(read):
     prose = b"".join(b"Line %d of a log, with nothing to say.\n" % n for n in range(2000))
     png = b"\x89PNG\r\n\x1a\n" + zlib.compress(prose)

@@ -103,7 +103,8 @@ static enum reading read_packet(struct record_reader *reader, const uint8_t *end
     return READ_RECORD;
 }
 
-static int text_evidence(const struct ctf_value *text)
+/* A string's NUL is not in its value, and a short text may fill a field that is made to fit it. */
+static int text_evidence(const struct ctf_value *text, bool is_string)
 {
     size_t length = 0;
     bool is_ascii = true;
@@ -115,10 +116,11 @@ static int text_evidence(const struct ctf_value *text)
     uint8_t padding = 0;
     for (size_t i = length; i < text->size; i++)
         padding |= text->bytes[i];
+    bool is_full = length == text->size;
     if (!is_ascii)
-        return padding || length == text->size ? EVIDENCE_AGAINST / 4 : 0;
-    if (padding || length == text->size)
-        return length >= 3 ? EVIDENCE_OF_NAME / 4 : -EVIDENCE_OF_NAME / 2;
+        return padding || (is_full && !is_string) ? EVIDENCE_AGAINST / 4 : 0;
+    if (padding || is_full)
+        return length >= 3 ? EVIDENCE_OF_NAME / 4 : is_full ? 0 : -EVIDENCE_OF_NAME / 2;
     return length ? EVIDENCE_OF_NAME : 0;
 }
 
@@ -128,8 +130,9 @@ static int payload_evidence(struct record_reader *reader, const struct record *r
     const struct ctf_layout *payload = record->kind->payload;
     record_decode(reader, record);
     for (size_t i = 0; i < payload->fields.count; i++) {
-        if (payload->fields.items[i].type == CTF_TEXT && reader->values[i].size)
-            evidence += text_evidence(&reader->values[i]);
+        const struct ctf_field *field = &payload->fields.items[i];
+        if (field->type == CTF_TEXT && reader->values[i].size)
+            evidence += text_evidence(&reader->values[i], !field->bits);
     }
     return evidence;
 }
