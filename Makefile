@@ -14,8 +14,8 @@ define cmake_build
 @cmake --build $(1) -j $(JOBS)
 endef
 
-.PHONY: all demo site deb test test-viewer vsix test-vscode fuzz lint tidy-host format bench \
-  bench-device clean
+.PHONY: all demo site deb test test-viewer vsix test-vscode fuzz fuzz-coverage lint tidy-host \
+  format bench bench-device clean
 
 all:
 	@scripts/require build
@@ -69,20 +69,27 @@ build/sshd/usr/sbin/sshd:
 SECONDS ?= 300
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))
 FUZZ_OPTIONS = -DCMAKE_C_COMPILER=clang -DANEMO_SANITIZE=ON -DANEMO_TESTS=ON -DANEMO_FUZZ=ON
+COVERAGE_OPTIONS = -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DANEMO_TESTS=ON \
+  -DCMAKE_C_FLAGS="-fprofile-instr-generate -fcoverage-mapping"
 
-fuzz: all
-	@scripts/require fuzz
-	@cmake -S . -B build/fuzz -G Ninja --log-level=WARNING $(FUZZ_OPTIONS)
-	@cmake --build build/fuzz -j $(JOBS) --target fuzzers
-	PYTHONPATH=tests/e2e:examples/demo $(PYTHON) tests/fuzz/seeds.py build/anemo build/fuzz/corpus
+# $(call build_fuzzers,FOLDER,OPTIONS)
+define build_fuzzers
+@scripts/require build fuzz
+@cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2)
+@cmake --build $(1) -j $(JOBS) --target fuzzers
+@ctest --test-dir $(1) -R fuzz_seeds --output-on-failure
+endef
+
+fuzz:
+	$(call build_fuzzers,build/fuzz,$(FUZZ_OPTIONS))
 	@$(SUBMAKE) -k -j $(JOBS) $(FUZZERS:%=run-fuzz-%)
 
 run-fuzz-%:
-	@mkdir -p build/fuzz/found
-	@build/fuzz/tests/fuzz/fuzz_$* -max_total_time=$(SECONDS) -timeout=10 \
-	  -artifact_prefix=build/fuzz/found/$*- build/fuzz/corpus/$* $(wildcard tests/fuzz/findings/$*) \
-	  2>build/fuzz/$*.log || { echo "$*: failed; see build/fuzz/$*.log" >&2; exit 1; }
-	@echo "$*: $$(tail -n 1 build/fuzz/$*.log)"
+	@$(PYTHON) tests/fuzz/run.py fuzz $* $(SECONDS)
+
+fuzz-coverage:
+	$(call build_fuzzers,build/fuzz-coverage,$(COVERAGE_OPTIONS))
+	@for name in $(FUZZERS); do $(PYTHON) tests/fuzz/run.py coverage $$name || exit; done
 
 lint: build/ruff/bin/ruff
 	@scripts/require build firmware lint

@@ -69,7 +69,7 @@ def recording_of(program, raw, word, registers, pc):
     for found in re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", segments):
         offset, address, size = (int(number, 16) for number in found)
         lead = address % 4096
-        records.append(perf.mmap(7, address - lead, size + lead, offset - lead, "/sampler"))
+        records.append(perf.mmap(7, address - lead, size + lead, offset - lead, f"/{program.name}"))
     head = struct.Struct(f"<{2 + registers}{'I' if word == 4 else 'Q'}")
     records.append(perf.mmap(7, head.unpack_from(raw)[0] - 8, 64, 0, "[vdso]"))
     at = 0
@@ -97,22 +97,26 @@ BUILDS = {
 }
 
 
-@pytest.mark.parametrize("build", BUILDS)
-def test_code_that_samples_itself(tmp_path, build):
-    (target, qemu, *layout), flags, least_whole = BUILDS[build]
-    program = tmp_path / "sampler"
-    (tmp_path / "stubs.c").write_text(
-        "void __aeabi_unwind_cpp_pr0() {} void __aeabi_unwind_cpp_pr1() {}"
-    )
+def sample_itself(program, build):
+    """Builds the program, runs it, and gives its recording."""
+    (target, qemu, *layout), flags, _ = BUILDS[build]
+    stubs = program.with_name("stubs.c")
+    stubs.write_text("void __aeabi_unwind_cpp_pr0() {} void __aeabi_unwind_cpp_pr1() {}")
     options = f"--target={target} -O1 -fomit-frame-pointer -ffreestanding -nostdlib -static {flags}"
-    sources = [SOURCES / "self_sampler.c", SOURCES / "tree.c", tmp_path / "stubs.c"]
+    sources = [SOURCES / "self_sampler.c", SOURCES / "tree.c", stubs]
     subprocess.run(["clang", *options.split(), "-fuse-ld=lld", "-o", program, *sources], check=True)
     # In single steps, a signal can come between any two instructions. Clang 14's DWARF tables
     # are wrong inside prologues and epilogues, so those builds are sampled between blocks.
     steps = ["-singlestep"] if target == ARM[0] else []
     raw = subprocess.check_output([qemu, *steps, program], timeout=60)
+    return recording_of(program, raw, *layout)
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_code_that_samples_itself(tmp_path, build):
+    (target, *_), _, least_whole = BUILDS[build]
     path = tmp_path / "perf.data"
-    path.write_bytes(recording_of(program, raw, *layout))
+    path.write_bytes(sample_itself(tmp_path / "sampler", build))
     stacks = folded(path, "--sysroot", tmp_path)
     assert contradictions(stacks) == []
     whole = sum(n for stack, n in stacks.items() if stack[1:3] == ("_start", "main"))

@@ -1,55 +1,27 @@
-/* .ARM.exidx. The input is an ELF's only segment: a few index entries, then their tables. */
-#include <libelf.h>
-
+/* .ARM.exidx, and the code that is read where it does not serve. The input is an ELF's only
+ * segment: a few index entries, then their tables and their functions. */
 #include "fuzz.h"
 #include "unwind/rule.h"
 
 enum {
-    SEGMENT_ADDRESS = 0x1000,
     INDEX_BYTES = 32,
-    FUNCTION_BYTES = 0x100
+    ADDRESS_STEP = 13 /* reaches calls, and both instruction sets */
 };
-
-static char *wrap_in_elf(const uint8_t *bytes, size_t size, size_t *file_size)
-{
-    struct {
-        Elf32_Ehdr file;
-        Elf32_Phdr segment;
-    } head = {
-        {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB, EV_CURRENT},
-         .e_machine = EM_ARM,
-         .e_phoff = sizeof(Elf32_Ehdr),
-         .e_phentsize = sizeof(Elf32_Phdr),
-         .e_phnum = 1},
-        {.p_type = PT_LOAD,
-         .p_offset = sizeof head,
-         .p_vaddr = SEGMENT_ADDRESS,
-         .p_filesz = (Elf32_Word)size,
-         .p_memsz = (Elf32_Word)size},
-    };
-    *file_size = sizeof head + size;
-    char *file = malloc(*file_size);
-    if (!file)
-        abort();
-    memcpy(file, &head, sizeof head);
-    memcpy(file + sizeof head, bytes, size);
-    return file;
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct binary binary;
-    size_t file_size;
-    binary_init(&binary, "input", (struct build_id){""});
-    elf_version(EV_CURRENT);
-    binary.image.copy = wrap_in_elf(bytes, size, &file_size);
-    binary.image.elf = elf_memory(binary.image.copy, file_size);
-    binary.arm_index = (struct range){SEGMENT_ADDRESS, MIN(size, INDEX_BYTES)};
-    fuzz_require(!size || binary_bytes(&binary, SEGMENT_ADDRESS, size));
-    for (uint64_t address = 0; address < SEGMENT_ADDRESS; address += FUNCTION_BYTES) {
+    binary_init(&binary, FUZZ_INPUT_NAME, (struct build_id){""});
+    fuzz_image(&binary.image, bytes, size);
+    binary.arm_index = (struct range){FUZZ_SEGMENT_ADDRESS, MIN(size, INDEX_BYTES)};
+    for (uint64_t offset = 0; offset < size; offset += ADDRESS_STEP) {
         struct saved_register saved[MAX_REGISTERS];
         struct rule rule = {.saved = saved};
-        rule_from_arm_index(&rule, &binary, address);
+        rule_from_arm_index(&rule, &binary, FUZZ_SEGMENT_ADDRESS + offset);
+        fuzz_accepted |= rule.kind == RULE_CHECKED;
+        rule_clear(&rule);
+        rule_from_arm_code(&rule, &binary, FUZZ_SEGMENT_ADDRESS + offset);
+        FUZZ_REQUIRE(rule.count <= MAX_REGISTERS);
     }
     binary_free(&binary);
     return 0;

@@ -2,12 +2,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "capture/remote.h"
+#include "capture/zephyr_ram.h"
 #include "fuzz.h"
 
 /* Both sides' bytes must fit in the sockets' buffers, as nothing reads while the other writes. */
 enum {
-    MOST_BYTES = 8192,
+    MOST_BYTES = 2048,
     MOST_PACKETS = 32
 };
 
@@ -25,15 +25,26 @@ static void send_replies(int server, const uint8_t *bytes, size_t size)
         sum = bytes[i] == '\n' ? 0 : (uint8_t)(sum + bytes[i]);
     }
     size_t count = replies.buffer.count;
-    fuzz_require(write(server, replies.buffer.items, count) == (ssize_t)count);
+    FUZZ_REQUIRE(write(server, replies.buffer.items, count) == (ssize_t)count);
     shutdown(server, SHUT_WR);
     out_free(&replies);
+}
+
+static void drain_zephyr(struct remote *remote)
+{
+    struct zephyr_ram ram = {remote, .buffer = 0x3000, .size = 256};
+    struct out stream = {0};
+    zephyr_ram_drain(&ram, &stream);
+    zephyr_ram_watch(&ram, true);
+    zephyr_ram_watch(&ram, false);
+    zephyr_ram_take(&ram, &stream);
+    out_free(&stream);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     int ends[2];
-    fuzz_require(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    FUZZ_REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
     send_replies(ends[1], bytes, size);
     struct remote remote = {.channel.descriptor = ends[0]};
     uint8_t memory[100];
@@ -44,6 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     remote_set_trap(&remote, TRAP_WRITE, 0x2000, true);
     remote_resume(&remote);
     remote_halt(&remote);
+    fuzz_accepted = !remote.failed;
+    drain_zephyr(&remote);
     remote_close(&remote);
     close(ends[1]);
     return 0;

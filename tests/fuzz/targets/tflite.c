@@ -3,6 +3,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    fuzz_model(bytes, size);
+    fuzz_model(bytes, size, NULL, 0);
     return 0;
 }

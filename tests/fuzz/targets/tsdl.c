@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     size_t length = (size_t)(end - bytes);
     char *text = (char *)fuzz_copy(bytes, length + 1);
     struct import_options options = {
-        .metadata = text, .metadata_size = length, .metadata_name = "metadata"};
+        .metadata = text, .metadata_size = length, .metadata_name = FUZZ_INPUT_NAME};
     fuzz_import(&import_zephyr_ctf, &options, end + 1, size - length - 1);
     free(text);
     return 0;
