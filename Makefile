@@ -74,20 +74,20 @@ COVERAGE_OPTIONS = -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DANEMO_TES
 
 # $(call build_fuzzers,FOLDER,OPTIONS)
 define build_fuzzers
-@scripts/require build fuzz
+@scripts/require fuzz
 @cmake -S . -B $(1) -G Ninja --log-level=WARNING $(2)
 @cmake --build $(1) -j $(JOBS) --target fuzzers
-@ctest --test-dir $(1) -R fuzz_seeds --output-on-failure
+PYTHONPATH=tests/e2e:examples/demo $(PYTHON) tests/fuzz/seeds.py $(1)/tests/fuzz/seeds
 endef
 
-fuzz:
+fuzz: all
 	$(call build_fuzzers,build/fuzz,$(FUZZ_OPTIONS))
 	@$(SUBMAKE) -k -j $(JOBS) $(FUZZERS:%=run-fuzz-%)
 
 run-fuzz-%:
 	@$(PYTHON) tests/fuzz/run.py fuzz $* $(SECONDS)
 
-fuzz-coverage:
+fuzz-coverage: all
 	$(call build_fuzzers,build/fuzz-coverage,$(COVERAGE_OPTIONS))
 	@for name in $(FUZZERS); do $(PYTHON) tests/fuzz/run.py coverage $$name || exit; done
 

@@ -28,7 +28,6 @@ set_tests_properties(fuzz_seeds PROPERTIES FIXTURES_SETUP seeds
                      ENVIRONMENT "PYTHONPATH=${modules};ANEMO_BUILD=${PROJECT_BINARY_DIR}")
 
 add_custom_target(fuzzers)
-add_dependencies(fuzzers anemo)
 set(text_targets budget gdb tef text tsdl tvm zephelin_text)
 file(GLOB targets CONFIGURE_DEPENDS targets/*.c)
 foreach(source ${targets})

@@ -54,6 +54,8 @@ RARER_ROWS = [
     {"anemo_site": {"kind": 5, "name": "mutex_lock", "address": 64}},
     {"anemo_site": {"kind": 1, "address": 8, "binary": 0}},
     {"anemo_symbol": {"address": 8, "name": "f", "file": "f.c", "line": 1}},
+    {"anemo_memory_folder": {"name": "src", "ram_bytes": 64, "flash_bytes": 32}},
+    {"anemo_memory_symbol": {"name": "f", "file": "src/f.c", "address": 8, "ram_bytes": 4}},
     {"anemo_source_line": {"file": "f.c", "line": 1, "text": "f()"}},
     {"anemo_function_total": {"site": 1, "boot": 0, "calls": 2, "cpu_ns": 5, "self_ns": 4}},
     *({"ts": 0, "tid": n, "anemo_priority": {"priority": n}} for n in (1, 2, 3)),

@@ -20,6 +20,7 @@ TARGETS = {
     "ctf": (1536, "import/ctf/{choose,dialect,foreign,record,scan,timeline}.c import/zephyr/*.c"),
     "exidx": (256, "unwind/arm_*.c"),
     "gdb": (512, "capture/remote.c"),
+    "html": (2048, "import/html/*.c"),
     "packets": (1536, "import/anemo/{dictionary,framer,ledger,mapper,meaning,reader,records}.c"),
     "perf": (4096, "import/perf/*.c unwind/{architecture,cfi,space,unwind}.c"),
     "ring": (2048, "capture/{lane,recorder,ring}.c"),

@@ -102,6 +102,13 @@ def tef(folder, recordings):
     return list(map(json_lines, [*own, *map(at_the_limits, own), *foreign_seeds.tef()]))
 
 
+def html(folder):
+    """A report, less the viewer."""
+    anemo("convert", folder / "budget-old.ctf", "-o", folder / "report.html")
+    wanted = rb'<meta name="generator".*?>|\n<script[^>]*"trace".*?</script>'
+    return [b"".join(re.findall(wanted, (folder / "report.html").read_bytes(), re.DOTALL))]
+
+
 def arm_index():
     """An inline entry, one that cannot unwind, a long table, and one with a personality. Then
     their functions, which push, call and pop in each instruction set."""
@@ -161,6 +168,7 @@ def seeds(folder):
         "ctf": foreign_seeds.ctf(),
         "exidx": arm_index(),
         "gdb": [replies + b"00\nOK\nS05\nOK\n00\n02000000\n1011\nOK\nOK\nOK\nOK\n00000000\n"],
+        "html": html(folder),
         "packets": packets(folder),
         "perf": recordings,
         "ring": ring(),
