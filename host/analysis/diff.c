@@ -132,11 +132,12 @@ static enum verdict judge(const struct change *change, double threshold)
 {
     const struct measure *subject = change->subject;
     enum measure_unit unit = measure_kinds[subject->kind].unit;
+    bool is_sampled = subject->kind == MEASURE_SAMPLES || subject->kind == MEASURE_SAMPLED_CALLER;
     double size = fabs(change->delta);
     if (unit == UNIT_SHARE && size < LEAST_SHARE)
         return VERDICT_SAME;
     if (!change->before || !change->after) {
-        if (subject->kind == MEASURE_SAMPLES && size <= change->noise)
+        if (is_sampled && size <= change->noise)
             return VERDICT_SAME; /* a rare function is caught only now and then */
         return change->after ? VERDICT_ADDED : VERDICT_REMOVED;
     }
@@ -175,8 +176,32 @@ static void add_change(struct diff *diff, const struct measure *before, const st
     /* Every firmware has these. One side just was not told. */
     if ((!before || !after) && (kind == MEASURE_CPU || kind >= MEASURE_RAM))
         return;
-    diff->changed += change.verdict > VERDICT_UNSURE;
-    diff->rows.items[diff->rows.count++] = change;
+    if ((before && !before->is_leaf) || (after && !after->is_leaf))
+        diff->rows.items[diff->rows.count++] = change;
+}
+
+/* A span whose every instance was cut in one trace has not come or gone. */
+static bool doubt_the_cut(struct diff *diff, const struct pairing *pairing,
+                          const struct measures *side, enum verdict verdict)
+{
+    struct pool keys = {0};
+    struct out key = {0};
+    bool done = true;
+    VEC_EACH (row, &side->cut) {
+        write_key(pairing, row, &key);
+        done &= pool_intern(&keys, key.buffer.items, key.buffer.count) != NO_INDEX;
+    }
+    VEC_EACH (change, &diff->rows) {
+        if (change->verdict != verdict)
+            continue;
+        write_key(pairing, change->subject, &key);
+        if (pool_find(&keys, key.buffer.items, key.buffer.count) != NO_INDEX)
+            change->verdict = VERDICT_UNSURE;
+    }
+    done &= !key.failed;
+    pool_free(&keys);
+    out_free(&key);
+    return done;
 }
 
 static int compare_changes(const void *left, const void *right)
@@ -211,6 +236,10 @@ bool diff_make(struct diff *diff, const struct measures *before, const struct me
         if (!pairing.taken.items[i])
             add_change(diff, &before->rows.items[i], NULL, threshold);
     }
+    done = done && doubt_the_cut(diff, &pairing, before, VERDICT_ADDED) &&
+           doubt_the_cut(diff, &pairing, after, VERDICT_REMOVED);
+    VEC_EACH (change, &diff->rows)
+        diff->changed += change->verdict > VERDICT_UNSURE;
     VEC_SORT(&diff->rows, compare_changes);
     VEC_FREE(&pairing.partners);
     VEC_FREE(&pairing.aligned);
@@ -252,6 +281,11 @@ static bool pass_on_warnings(struct pool *warnings, const struct measures *side,
     return done;
 }
 
+static bool has_elf(const struct measures *side)
+{
+    return side->trace->memory_map.folders.rows.count > 0;
+}
+
 bool diff_warn(struct pool *warnings, const struct measures *before, const char *before_name,
                const struct measures *after, const char *after_name)
 {
@@ -260,10 +294,14 @@ bool diff_warn(struct pool *warnings, const struct measures *before, const char 
     bool are_alike = before->trace->has_scheduler == after->trace->has_scheduler &&
                      before->trace->has_costs == after->trace->has_costs &&
                      diff_has_one_event(before, after);
-    return pass_on_warnings(warnings, before, before_name) &&
-           pass_on_warnings(warnings, after, after_name) &&
-           (are_alike ||
-            warn(warnings, after_name,
-                 "it differs from the old trace in its scheduler events, recorder costs or "
-                 "sampled event, which alone can move the figures; record both the same way"));
+    bool done = pass_on_warnings(warnings, before, before_name) &&
+                pass_on_warnings(warnings, after, after_name);
+    if (!are_alike)
+        done &= warn(warnings, after_name,
+                     "it differs from the old trace in its scheduler events, recorder costs or "
+                     "sampled event, which alone can move the figures; record both the same way");
+    if (has_elf(before) != has_elf(after))
+        done &= warn(warnings, has_elf(after) ? before_name : after_name,
+                     "it has no ELF, so RAM and flash are not compared; give each trace its own");
+    return done;
 }

@@ -15,8 +15,10 @@ const struct measure_description measure_kinds[] = {
     {"inference", "Inferences", "mean cpu time", UNIT_NS},
     {"scope", "Scopes", "mean cpu time", UNIT_NS},
     {"function", "Functions", "mean self time", UNIT_NS},
+    {"caller", "Callers", "mean cpu time, with callees", UNIT_NS},
     {"interrupt", "Interrupts", "mean cpu time", UNIT_NS},
     {"samples", "Sampled functions", "self, as a share of the samples", UNIT_SHARE},
+    {"sampled_caller", "Sampled callers", "share, with callees", UNIT_SHARE},
     {"thread", "Threads", "share of all CPUs' time", UNIT_SHARE},
     {"cpu", "CPU", "time not idle", UNIT_SHARE},
     {"stack", "Stacks", "peak", UNIT_BYTES},
@@ -83,6 +85,13 @@ static void add(struct measures *measures, struct measure row)
     row.name = take_name(measures);
     row.model = row.model ? row.model : "";
     row.op = row.op ? row.op : "";
+    if (measure_kinds[row.kind].unit == UNIT_NS && !row.count) {
+        if (VEC_PUSH(&measures->cut))
+            *VEC_LAST(&measures->cut) = row;
+        else
+            measures->failed = true;
+        return;
+    }
     uintptr_t key[] = {row.kind, (uintptr_t)row.name, *row.model ? (uintptr_t)row.model : 0};
     uint32_t id = pool_intern(&measures->keys, key, sizeof key);
     if (id == NO_INDEX || !VEC_EXTEND(&measures->last_by_key, (size_t)id + 1) ||
@@ -96,6 +105,7 @@ static void add(struct measures *measures, struct measure row)
         if (measure_kinds[row.kind].unit == UNIT_SHARE) {
             earlier->value += row.value;
             earlier->count += row.count;
+            earlier->is_leaf &= row.is_leaf;
             earlier->noise = hypot(earlier->noise, row.noise);
             return;
         }
@@ -110,16 +120,18 @@ static void add_site(struct measures *measures, enum measure_kind kind, uint32_t
 {
     const struct trace *trace = measures->trace;
     const struct site_key *key = &trace->sites.items[site].key;
-    const struct trace_function_total *total =
-        &measures->analysis->sites.rows.items[site].on_target;
+    const struct site_figures *figures = &measures->analysis->sites.rows.items[site];
+    const struct trace_function_total *total = &figures->on_target;
     struct measure row = measure_of_spans(trace, (uint64_t)each.count, each.mean, each.squares);
     row.kind = kind;
     row.source = site;
+    row.is_leaf =
+        kind == MEASURE_CALLER && figures->cpu == figures->self && total->cpu == total->self;
     if (!row.count && total->calls) {
         row.count = total->calls;
-        row.value = (double)total->self / (double)total->calls;
+        row.value = (double)(kind == MEASURE_CALLER ? total->cpu : total->self) / (double)row.count;
     }
-    if (!row.count)
+    if (!row.count && !figures->incomplete)
         return;
     if (kind == MEASURE_LAYER) {
         trace_model_name(trace, key->model, &measures->name);
@@ -133,45 +145,55 @@ static void add_site(struct measures *measures, enum measure_kind kind, uint32_t
 static void add_spans(struct measures *measures)
 {
     static const enum measure_kind kinds[] = {[SITE_SCOPE] = MEASURE_SCOPE,
-                                              [SITE_FUNCTION] = MEASURE_FUNCTION,
+                                              [SITE_FUNCTION] = MEASURE_CALLER,
                                               [SITE_INTERRUPT] = MEASURE_INTERRUPT,
                                               [SITE_INFERENCE] = MEASURE_INFERENCE};
     const struct trace *trace = measures->trace;
     const struct filter *filter = &measures->analysis->filter;
     struct window window = filter_window(filter, trace);
-    struct moments *each = calloc(trace->sites.count + 1, sizeof *each);
+    struct {
+        struct moments cpu, self;
+    } *each = calloc(trace->sites.count + 1, sizeof *each);
     if (!each) {
         measures->failed = true;
         return;
     }
     VEC_EACH (span, &trace->spans) {
-        bool by_self = trace->sites.items[span->site].key.kind == SITE_FUNCTION;
-        if (!span->flags && window_holds(window, span->start, span->end) &&
-            filter_has_thread(filter, span->thread))
-            moments_add(&each[span->site], (double)(by_self ? span->self : span->cpu));
+        if (span->flags || !window_holds(window, span->start, span->end) ||
+            !filter_has_thread(filter, span->thread))
+            continue;
+        moments_add(&each[span->site].cpu, (double)span->cpu);
+        moments_add(&each[span->site].self, (double)span->self);
     }
     VEC_EACH (model, &measures->analysis->models.rows) {
         VEC_EACH (layer, &model->layers)
-            add_site(measures, MEASURE_LAYER, layer->site, each[layer->site]);
+            add_site(measures, MEASURE_LAYER, layer->site, each[layer->site].cpu);
     }
     for (uint32_t site = 0; site < trace->sites.count; site++) {
         uint32_t kind = trace->sites.items[site].key.kind;
         if (kind < COUNT_OF(kinds))
-            add_site(measures, kinds[kind], site, each[site]);
+            add_site(measures, kinds[kind], site, each[site].cpu);
+        if (kind == SITE_FUNCTION)
+            add_site(measures, MEASURE_FUNCTION, site, each[site].self);
     }
     free(each);
 }
 
-static void add_samples(struct measures *measures)
+static void add_samples(struct measures *measures, enum measure_kind kind)
 {
     const struct sample_analysis *samples = &measures->analysis->samples;
+    bool by_total = kind == MEASURE_SAMPLED_CALLER;
     for (uint32_t site = 0; site < samples->sites.rows.count; site++) {
         const struct cost *cost = &samples->sites.rows.items[site];
-        if (cost->self <= 0 || !cost->self_samples)
+        int64_t weight = by_total ? cost->total : cost->self;
+        if (weight <= 0)
             continue;
-        double share = (double)cost->self / (double)MAX(samples->all.self, cost->self);
-        struct measure row = measure_of_samples(share, cost->self_samples, true);
+        double share = (double)weight / (double)MAX(samples->all.self, weight);
+        struct measure row =
+            measure_of_samples(share, by_total ? cost->total_samples : cost->self_samples, true);
+        row.kind = kind;
         row.source = site;
+        row.is_leaf = by_total && cost->total == cost->self;
         trace_site_name(measures->trace, site, &measures->name);
         add(measures, row);
     }
@@ -203,15 +225,16 @@ static void add_thread_estimates(struct measures *measures)
     }
 }
 
-static struct measure share_of_slices(enum measure_kind kind, uint32_t source, const double *shares)
+static struct measure share_of_slices(uint32_t thread, const double *shares)
 {
     struct moments moments = {0};
     for (int slice = 0; slice < SLICES; slice++)
         moments_add(&moments, shares[slice]);
-    return mean_of(kind, source, moments);
+    return mean_of(MEASURE_THREAD, thread, moments);
 }
 
-static void share_out(const struct measures *measures, double (*shares)[SLICES])
+/* `known` is the share in which anything is known to have run, which a gap is not. */
+static void share_out(const struct measures *measures, double (*shares)[SLICES], double *known)
 {
     int64_t from = filter_window(&measures->analysis->filter, measures->trace).from;
     int64_t length = measures->analysis->duration / SLICES;
@@ -220,11 +243,34 @@ static void share_out(const struct measures *measures, double (*shares)[SLICES])
         VEC_EACH (run, &cpu->runs) {
             for (int slice = 0; slice < SLICES; slice++) {
                 struct window part = {from + slice * length, from + (slice + 1) * length};
-                if (window_overlap(part, run->start, run->end))
-                    shares[run->thread][slice] += (double)use_of_run(run, part).own / capacity;
+                int64_t overlap = window_overlap(part, run->start, run->end);
+                if (!overlap)
+                    continue;
+                shares[run->thread][slice] += (double)use_of_run(run, part).own / capacity;
+                known[slice] += (double)overlap / capacity;
             }
         }
     }
+}
+
+static bool add_load(struct measures *measures, const double *idle, const double *known)
+{
+    struct moments moments = {0};
+    double all_idle = 0;
+    double all_known = 0;
+    for (int slice = 0; slice < SLICES; slice++) {
+        if (known[slice] > 0)
+            moments_add(&moments, idle[slice] / known[slice]);
+        all_idle += idle[slice];
+        all_known += known[slice];
+    }
+    if (all_idle <= 0)
+        return false;
+    struct measure load = mean_of(MEASURE_CPU, 0, moments);
+    load.value = MAX(1 - all_idle / all_known, 0);
+    out_text(&measures->name, "load");
+    add(measures, load);
+    return true;
 }
 
 /* Returns whether an idle thread gave the CPU's load. */
@@ -236,10 +282,11 @@ static bool add_threads(struct measures *measures)
         measures->failed = true;
         return false;
     }
-    share_out(measures, shares);
     double idle[SLICES] = {0};
+    double known[SLICES] = {0};
+    share_out(measures, shares, known);
     for (uint32_t i = 0; i < trace->threads.count; i++) {
-        struct measure row = share_of_slices(MEASURE_THREAD, i, shares[i]);
+        struct measure row = share_of_slices(i, shares[i]);
         if (trace->threads.items[i].is_idle) {
             for (int slice = 0; slice < SLICES; slice++)
                 idle[slice] += shares[i][slice];
@@ -249,13 +296,7 @@ static bool add_threads(struct measures *measures)
         }
     }
     free(shares);
-    struct measure load = share_of_slices(MEASURE_CPU, 0, idle);
-    if (load.value <= 0)
-        return false;
-    load.value = 1 - load.value;
-    out_text(&measures->name, "load");
-    add(measures, load);
-    return true;
+    return add_load(measures, idle, known);
 }
 
 static void add_bytes(struct measures *measures, enum measure_kind kind, uint32_t source,
@@ -316,7 +357,8 @@ bool measures_make(struct measures *measures, const struct trace *trace, struct 
 {
     *measures = (struct measures){.trace = trace, .analysis = analysis};
     add_spans(measures);
-    add_samples(measures);
+    add_samples(measures, MEASURE_SAMPLES);
+    add_samples(measures, MEASURE_SAMPLED_CALLER);
     if (!trace->has_scheduler)
         add_thread_estimates(measures);
     add_series(measures, trace->has_scheduler && add_threads(measures));
@@ -327,6 +369,7 @@ bool measures_make(struct measures *measures, const struct trace *trace, struct 
 void measures_free(struct measures *measures)
 {
     VEC_FREE(&measures->rows);
+    VEC_FREE(&measures->cut);
     VEC_FREE(&measures->last_by_key);
     pool_free(&measures->names);
     pool_free(&measures->keys);

@@ -10,8 +10,10 @@ enum measure_kind {
     MEASURE_INFERENCE,
     MEASURE_SCOPE,
     MEASURE_FUNCTION,
+    MEASURE_CALLER, /* a function with all that it calls */
     MEASURE_INTERRUPT,
     MEASURE_SAMPLES, /* a function's part of the samples */
+    MEASURE_SAMPLED_CALLER,
     MEASURE_THREAD,
     MEASURE_CPU,
     MEASURE_STACK,
@@ -46,6 +48,7 @@ struct measure {
     double value;
     double noise; /* how far chance may have moved the value */
     bool unsure;  /* the spread is not known */
+    bool is_leaf; /* a caller that calls nothing, and so repeats its function's row */
 };
 
 /* It points into the trace and the analysis. */
@@ -53,6 +56,7 @@ struct measures {
     const struct trace *trace;
     struct analysis *analysis;
     VEC(struct measure) rows; /* the layers of a model are together, in graph order */
+    VEC(struct measure) cut;  /* spans with no whole instance, and so no value */
     struct pool names;
     struct pool keys;
     VEC(uint32_t) last_by_key;

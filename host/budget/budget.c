@@ -27,7 +27,7 @@ static const struct key {
     {"wake_p", BIT(MEASURE_THREAD), FIGURE_WAKE, BIT(UNIT_NS)},
     {"wake_max", BIT(MEASURE_THREAD), FIGURE_WAKE, BIT(UNIT_NS)},
     {"load", BIT(MEASURE_THREAD) | BIT(MEASURE_CPU), FIGURE_VALUE, BIT(UNIT_SHARE)},
-    {"share", BIT(MEASURE_SAMPLES), FIGURE_VALUE, BIT(UNIT_SHARE)},
+    {"share", BIT(MEASURE_SAMPLES) | BIT(MEASURE_SAMPLED_CALLER), FIGURE_VALUE, BIT(UNIT_SHARE)},
     {"used", REGIONS | BIT(MEASURE_RAM) | BIT(MEASURE_FLASH), FIGURE_VALUE, BIT(UNIT_BYTES)},
     {"headroom", REGIONS, FIGURE_HEADROOM, BIT(UNIT_SHARE) | BIT(UNIT_BYTES)},
     {"growth", BIT(WHOLE_TRACE) - 1, FIGURE_GROWTH, BIT(UNIT_SHARE)},
@@ -111,7 +111,8 @@ static bool begin_section(struct reader *reader, const char *text)
         return error_set(
             reader->error,
             "there is no section '%.*s'; use trace, layer, inference, scope, function, "
-            "interrupt, samples, thread, cpu, stack, heap, arena, ram or flash",
+            "caller, interrupt, samples, sampled_caller, thread, cpu, stack, heap, arena, ram or "
+            "flash",
             (int)size, text);
     text += size + strspn(text + size, " \t");
     while (end > text && isspace((unsigned char)end[-1]))

@@ -92,7 +92,7 @@ static bool weigh(struct judgement *judgement, const struct rule *rule, double f
 {
     bool is_floor = rule->figure == FIGURE_HEADROOM;
     bool broken = (is_floor ? rule->limit - figure : figure - rule->limit) > ROUNDING;
-    const char *sign = figure < 0 ? "-" : rule->figure == FIGURE_GROWTH ? "+" : "";
+    const char *sign = figure < 0 ? "-" : rule->figure == FIGURE_GROWTH && figure > 0 ? "+" : "";
     out_printf(&judgement->text, "%s%s, %s the %s of %s", sign,
                measure_amount(rule->unit, fabs(figure)).text,
                is_floor ? (broken ? "under" : "keeps") : (broken ? "over" : "within"),
@@ -163,6 +163,26 @@ static void judge_growth(struct judgement *judgement, const struct rule *rule,
     }
 }
 
+/* A wildcard must not pass over a span that lost every instance. */
+static void judge_cut(struct judgement *judgement, const struct rule *rule,
+                      const struct measures *measures)
+{
+    VEC_EACH (measure, &measures->cut) {
+        if (rule_covers(rule, measure))
+            refuse_if_cut(judgement, rule, measures, measure);
+    }
+}
+
+static void refuse_no_match(struct judgement *judgement, const struct rule *rule)
+{
+    out_printf(&judgement->text, "line %u matches nothing with this figure in %s", rule->line,
+               rule->figure == FIGURE_GROWTH ? "both traces" : "the trace");
+    out_text(&judgement->text, rule->kind >= MEASURE_RAM
+                                   ? "; its total needs --elf or --build-dir"
+                                   : "; 'anemo diff --all FILE FILE' lists the names");
+    conclude(judgement, rule, NULL, NULL, true);
+}
+
 bool judge_trace(struct judgement *judgement, const struct budget *budget,
                  const struct measures *measures, const struct trace *baseline,
                  const struct diff *diff)
@@ -179,11 +199,9 @@ bool judge_trace(struct judgement *judgement, const struct budget *budget,
             judge_growth(judgement, rule, measures, diff);
         else
             judge_figures(judgement, rule, measures);
-        if (judgement->outcomes.count == earlier) {
-            out_printf(&judgement->text, "line %u matches nothing with this figure in %s",
-                       rule->line, rule->figure == FIGURE_GROWTH ? "both traces" : "the trace");
-            conclude(judgement, rule, NULL, NULL, true);
-        }
+        judge_cut(judgement, rule, measures);
+        if (judgement->outcomes.count == earlier)
+            refuse_no_match(judgement, rule);
     }
     return !judgement->out_of_memory;
 }

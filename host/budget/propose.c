@@ -10,12 +10,14 @@ enum {
 #define TIME_MARGIN 1.1
 #define MEMORY_MARGIN 1.05
 #define LOAD_MARGIN 0.05
+#define HEAVY_SHARE 0.05
 #define HEADROOM_KEPT 0.75
 
 static const struct rule proposals[] = {
     {MEASURE_INFERENCE, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
     {MEASURE_LAYER, .key = "cpu_p50", .figure = FIGURE_CPU, .percentile = 50, .unit = UNIT_NS},
     {MEASURE_SCOPE, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
+    {MEASURE_FUNCTION, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
     {MEASURE_INTERRUPT, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
     {MEASURE_CPU, .key = "load", .unit = UNIT_SHARE},
     {MEASURE_SAMPLES, .key = "share", .unit = UNIT_SHARE},
@@ -76,6 +78,15 @@ static void write_limit(const struct rule *rule, double figure, struct out *out)
     out_printf(out, " ; measured %s\n", measure_amount(rule->unit, figure).text);
 }
 
+/* Functions are many, and only the heavy ones earn a limit. */
+static bool is_minor(const struct measures *measures, const struct measure *measure)
+{
+    if (measure->kind == MEASURE_FUNCTION)
+        return measure->value * (double)measure->count <
+               HEAVY_SHARE * (double)measures->analysis->duration;
+    return measure->kind == MEASURE_SAMPLES && measure->value < HEAVY_SHARE;
+}
+
 void budget_propose(const struct measures *measures, struct out *out)
 {
     out_text(out, "# For anemo check. These limits leave a margin over one trace; set your own.\n"
@@ -85,8 +96,7 @@ void budget_propose(const struct measures *measures, struct out *out)
         struct rule rule = proposals[i];
         size_t written = 0;
         VEC_EACH (measure, &measures->rows) {
-            if (measure->kind != rule.kind || measure->namesakes ||
-                (rule.kind == MEASURE_SAMPLES && measure->value < LOAD_MARGIN))
+            if (measure->kind != rule.kind || measure->namesakes || is_minor(measures, measure))
                 continue;
             if (written++ == MOST_OF_A_KIND) {
                 out_printf(out, "\n# Only the first %d of this kind are listed.\n", MOST_OF_A_KIND);

@@ -40,20 +40,30 @@ static struct group group_at(const struct diff *diff, size_t first, bool all)
     return group;
 }
 
+/* What rounds to nothing has no sign. */
+static struct quantity with_sign(double value, struct quantity size)
+{
+    struct quantity text;
+    const char *sign = !strpbrk(size.text, "123456789") ? "" : value > 0 ? "+" : "-";
+    snprintf(text.text, sizeof text.text, "%s%.30s", sign, size.text);
+    return text;
+}
+
 static void format_figures(const struct change *change, struct quantity cells[FIGURES])
 {
     enum measure_unit unit = measure_kinds[change->subject->kind].unit;
-    const char *sign = change->delta > 0 ? "+" : change->delta < 0 ? "-" : "";
     size_t room = sizeof cells->text;
     memset(cells, 0, FIGURES * sizeof *cells);
     if (change->before)
         cells[0] = measure_amount(unit, change->before->value);
     if (change->after)
         cells[1] = measure_amount(unit, change->after->value);
-    snprintf(cells[2].text, room, "%s%.30s", sign, measure_amount(unit, fabs(change->delta)).text);
-    if (change->before && change->after && change->before->value > 0)
-        snprintf(cells[3].text, room, "%+.1f%%", 100 * change->delta / change->before->value);
-    if (change->noise > 0 && change->verdict != VERDICT_UNSURE)
+    cells[2] = with_sign(change->delta, measure_amount(unit, fabs(change->delta)));
+    if (change->before && change->after && change->before->value > 0) {
+        snprintf(cells[3].text, room, "%.1f%%", 100 * fabs(change->delta) / change->before->value);
+        cells[3] = with_sign(change->delta, cells[3]);
+    }
+    if (change->before && change->after && change->noise > 0 && change->verdict != VERDICT_UNSURE)
         snprintf(cells[4].text, room, "±%.30s", measure_amount(unit, change->noise).text);
     snprintf(cells[5].text, room, "%s", verdicts[change->verdict]);
 }

@@ -159,6 +159,13 @@ static void wait(struct trace *trace, const struct trace_event *event)
     activity->woken_while_running = false;
 }
 
+static bool goes_on_with_freeze(const struct trace *trace, const struct trace_event *event,
+                                const struct trace_gap *last)
+{
+    return last->cause == GAP_FROZEN && event->values[1] &&
+           (!trace->spans.count || VEC_LAST(&trace->spans)->start <= last->end);
+}
+
 static void gap(struct trace *trace, const struct trace_event *event)
 {
     struct trace_gap added = {trace->builder->cores[event->cpu].last, trace->builder->now,
@@ -172,8 +179,9 @@ static void gap(struct trace *trace, const struct trace_event *event)
         trace->builder->cores[event->cpu].last = added.end;
     }
     struct trace_gap *last = trace->gaps.count ? VEC_LAST(&trace->gaps) : NULL;
-    if (trace->gaps.count && last->cause == added.cause && last->cpu == added.cpu &&
-        last->end == added.start && last->start >= VEC_LAST(&trace->boots)->start) {
+    if (last && last->cause == added.cause && last->cpu == added.cpu &&
+        (last->end == added.start || goes_on_with_freeze(trace, event, last)) &&
+        last->start >= VEC_LAST(&trace->boots)->start) {
         last->end = added.end;
         last->events += added.events;
     } else if (VEC_PUSH(&trace->gaps)) {

@@ -24,7 +24,8 @@ enum event_type {
     EVENT_PRIORITY,        /* subject: a thread; values[0] */
     EVENT_CONTEXT,         /* after a start or a gap: thread `subject` runs, under `detail`
                               interrupts whose entry was not seen */
-    EVENT_GAP,             /* ends now; detail: enum gap_cause; values[0]: events lost */
+    EVENT_GAP,             /* ends now; detail: enum gap_cause; values[0]: events lost;
+ values[1]: whether it goes on with a freeze that has its gap */
     EVENT_CUT,             /* open spans of kind `detail` will get no end */
     EVENT_OVERHEAD,        /* real: ns that the recorder took since the last event */
     EVENT_RECORDER_ENTER,  /* the running context is the recorder's until the matching exit */

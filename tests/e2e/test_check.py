@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from firmware import record
 from support import FIXTURES, anemo
-from timeline import ASLEEP, STACK, Timeline
+from timeline import ASLEEP, PREEMPTED, STACK, Timeline
 
 
 def sample(folder, name="work", scale=1, dropped=0):
@@ -87,6 +87,58 @@ def test_no_match_and_losses_fail(tmp_path):
     assert "too damaged" in check(tmp_path, lossy, budget, status=1).stdout
 
 
+def test_wake_limits_hold_the_time_from_ready_to_running(tmp_path):
+    line = Timeline(1)
+    line.name("thread", 1, "main")
+    line.name("thread", 2, "sensor")
+    for delay in (10, 20, 30, 400):
+        line.at(line.time + 100, "thread_ready", 2)
+        line.at(line.time + delay, "thread_switch", 2, PREEMPTED)
+        line.at(line.time + 50, "thread_switch", 1, ASLEEP)
+    trace = line.save(tmp_path)
+    check(tmp_path, trace, "[thread]\nwake_p75 = 30 us\nwake_max = 400 us")
+    broken = check(tmp_path, trace, "[thread]\nwake_p75 = 29 us\nwake_max = 399 us", status=1)
+    assert [text.split(",")[0] for text in failures(broken)] == [
+        "thread sensor: wake_p75: 30.00 µs",
+        "thread sensor: wake_max: 400.0 µs",
+    ]
+    never_woken = check(tmp_path, trace, "[thread main]\nwake_max = 1 s", status=1)
+    assert "matches nothing" in never_woken.stdout
+
+
+@pytest.mark.parametrize(("whole", "cut", "status"), [(2, 2, 0), (2, 3, 1), (0, 1, 1)])
+def test_a_span_with_more_cut_than_whole_fails_even_under_a_wildcard(tmp_path, whole, cut, status):
+    line = Timeline()
+    line.name("scope", 1, "long")
+    line.name("scope", 2, "short")
+    for instance in range(whole + cut):
+        line.at(line.time + 10, "scope_begin", 1)
+        if instance < cut:
+            line.drop(1)
+        line.at(line.time + 100, "scope_end", 1)
+        line.span(line.time + 1, line.time + 5, "scope", 2)
+    trace = line.save(tmp_path)
+    for limit in ("max = 1 s", "growth = 5%"):
+        budget = f"[trace]\nlost_events = 9\n[scope]\n{limit}"
+        failed = failures(check(tmp_path, trace, budget, "--baseline", trace, status=status))
+        assert len(failed) == status
+        assert all(f"{cut} cut, and only {whole} whole" in text for text in failed)
+
+
+def test_a_gap_is_not_counted_as_load(tmp_path):
+    line = Timeline(2)
+    line.name("thread", 1, "main")
+    line.name("thread", 2, "idle")
+    for turn in range(20):
+        line.at(line.time + 300, "thread_switch", 1, ASLEEP)
+        line.at(line.time + 100, "thread_switch", 2, ASLEEP)
+        if turn == 9:
+            line.drop(1)
+            line.at(line.time + 8000, "thread_priority", 1, 1)
+    budget = "[trace]\nlost_events = 1\n[cpu]\nload = 26%"
+    assert "load: 25.0%" in check(tmp_path, line.save(tmp_path), budget).stdout
+
+
 def test_odd_names_in_junit_and_in_a_proposal(tmp_path):
     trace, junit = sample(tmp_path, name='<a href="x">&[0] ;\x1b'), tmp_path / "results.xml"
     result = check(tmp_path, trace, "[scope]\nmax = 1 us", "--junit", junit, status=1)
@@ -98,7 +150,9 @@ def test_odd_names_in_junit_and_in_a_proposal(tmp_path):
     assert ".xml" in check(tmp_path, trace, "", "--junit", trace, status=2).stderr
 
 
-@pytest.mark.parametrize("name", ["zephyr/demo-smp.ctf", "runtimes/tvm-aot.ctf", "x86-64.perf"])
+@pytest.mark.parametrize(
+    "name", ["zephyr/demo-smp.ctf", "zephyr/calls.ctf", "runtimes/tvm-aot.ctf", "x86-64.perf"]
+)
 def test_a_trace_keeps_its_own_proposal(tmp_path, name):
     proposed = anemo("check", FIXTURES / name, "--propose").stdout
     assert check(tmp_path, FIXTURES / name, proposed).stdout.count("ok  ") > 2

@@ -139,7 +139,7 @@ def test_commands_switch_classes_and_scopes_and_freeze(tmp_path):
     answers = [row["second_value"] for row in csv_rows(trace) if row["name"] == "anemo_command"]
     assert answers == ["1"] * 6 + ["0"]
     assert warns(result, "frozen")
-    assert {gap["cause"] for gap in result["gaps"]} == {"frozen"}
+    assert [gap["cause"] for gap in result["gaps"]] == ["frozen"] * 2  # the command, and the error
     assert warns(result, "fatal error 42")
 
 

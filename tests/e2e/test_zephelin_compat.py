@@ -48,7 +48,11 @@ def test_scopes_and_models_of_the_api():
 def test_a_freeze_is_the_cause_of_its_gap(tmp_path):
     trace, tef = STREAMS / "api.ctf", tmp_path / "api.tef"
     anemo("convert", trace, "-o", tef)
-    assert {gap["cause"] for gap in report(trace)["gaps"]} == {"frozen"}
+    (gap,) = report(trace)["gaps"]
+    assert gap["cause"] == "frozen"
+    start, end = gap["start_ns"], gap["start_ns"] + gap["duration_ns"]
+    inside = report(trace, f"--from={start + 1_000_000}ns", f"--to={end - 1_000_000}ns")
+    assert sum(thread["cpu_ns"] for thread in inside["threads"]) == 0
     assert report(tef)["gaps"] == report(trace)["gaps"]
     text = anemo("report", trace).stdout
     assert "  recording was frozen\n" in text and "was full" not in text

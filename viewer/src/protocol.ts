@@ -272,7 +272,9 @@ export interface Flame {
 export type Verdict = "same" | "unsure" | "more" | "less" | "added" | "removed";
 export type MeasureKind =
   | Exclude<SpanKind, "kernel">
+  | "caller"
   | "samples"
+  | "sampled_caller"
   | "thread"
   | "cpu"
   | "stack"

@@ -20,7 +20,9 @@ const DATA = process.env.ANEMO_TEST_DATA;
 export const data = (path) => resolve(DATA ?? "", path);
 export const needsData = { skip: !DATA && "ANEMO_TEST_DATA is not set" };
 
-anemo("capture", "-o", DEMO_TRACE, "--", ...QEMU.split(" "), DEMO_ELF);
+export const capture = (elf, trace) => anemo("capture", "-o", trace, "--", ...QEMU.split(" "), elf);
+
+capture(DEMO_ELF, DEMO_TRACE);
 const browser = await launchBrowser();
 
 after(async () => {

@@ -5,3 +5,4 @@ import "./shell.js";
 import "./standalone.js";
 import "./live.js";
 import "./profile.js";
+import "./compare.js";

@@ -11,17 +11,26 @@ static struct mapper_cpu *current_cpu(struct mapper *mapper)
     return &mapper->boot.cpus[mapper->cpu];
 }
 
-static void append(struct mapper *mapper, enum event_type type, uint8_t detail, int64_t value)
+static void append(struct mapper *mapper, enum event_type type, uint8_t detail)
 {
     struct trace_event event = mapper_event(mapper, type);
     event.detail = detail;
-    event.values[0] = value;
+    trace_append(mapper->trace, &event);
+}
+
+/* The recorder speaks several times about one freeze, and all but the first go on with it. */
+static void append_gap(struct mapper *mapper, enum gap_cause cause, uint32_t events, bool goes_on)
+{
+    struct trace_event event = mapper_event(mapper, EVENT_GAP);
+    event.detail = (uint8_t)cause;
+    event.values[0] = events;
+    event.values[1] = goes_on;
     trace_append(mapper->trace, &event);
 }
 
 void mapper_cut(struct mapper *mapper, enum site_kind kind)
 {
-    append(mapper, EVENT_CUT, (uint8_t)kind, 0);
+    append(mapper, EVENT_CUT, (uint8_t)kind);
 }
 
 static uint32_t visible_thread(struct mapper *mapper)
@@ -48,7 +57,7 @@ static void append_context(struct mapper *mapper)
 
 static void end_interrupts(struct mapper *mapper)
 {
-    append(mapper, EVENT_INTERRUPTS_OVER, 0, 0);
+    append(mapper, EVENT_INTERRUPTS_OVER, 0);
     current_cpu(mapper)->interrupt_depth = 0;
 }
 
@@ -81,7 +90,7 @@ static void apply_status(struct mapper *mapper, uint8_t status)
         trace_warn(mapper->trace, "recording was frozen on the target; what happened while it was "
                                   "frozen is neither in the trace nor counted as lost");
     if (frozen || mapper->boot.frozen)
-        append(mapper, EVENT_GAP, GAP_FROZEN, 0);
+        append_gap(mapper, GAP_FROZEN, 0, mapper->boot.frozen);
     if (!frozen && mapper->boot.frozen)
         append_context(mapper);
     for (size_t i = 0; frozen && i < COUNT_OF(mapper->boot.cpus); i++)
@@ -161,9 +170,9 @@ static void append_losses(struct mapper *mapper, const struct ledger_entry *entr
                    "begin the capture and then reset the target",
                    mapper->trace->boots.count, entry->missing);
     if (entry->missing || (entry->after_gap && !entry->dropped))
-        append(mapper, EVENT_GAP, cause_of_absence(mapper, entry), entry->missing);
+        append_gap(mapper, cause_of_absence(mapper, entry), entry->missing, true);
     if (entry->dropped)
-        append(mapper, EVENT_GAP, entry->after_gap ? GAP_DROPPED : GAP_FUNCTIONS, entry->dropped);
+        append_gap(mapper, entry->after_gap ? GAP_DROPPED : GAP_FUNCTIONS, entry->dropped, false);
     if (entry->after_gap)
         current_cpu(mapper)->was_frozen = false;
 }
@@ -207,7 +216,9 @@ void mapper_begin_packet(struct mapper *mapper, const struct packet *packet,
     if (starts_anew || cpu->thread != header->thread) {
         cpu->thread = header->thread;
         cpu->interrupt_depth = starts_anew ? header->interrupt_depth : cpu->interrupt_depth;
-        append_context(mapper);
+        /* While it is frozen no switch is recorded, so the thread would seem to run on. */
+        if (starts_anew || !mapper->boot.frozen)
+            append_context(mapper);
     }
     if (!mapper->boot.started) {
         mapper->boot.started = true;

@@ -1,6 +1,5 @@
 import type { ChangeRow, Changes, MeasureKind } from "../../protocol";
 import { jumpToWorst, revealThread, selectSite, wantedPanel } from "../../state/navigate";
-import { palette } from "../../state/theme";
 import { siteOf, summary } from "../../state/trace";
 import { selectedSite } from "../../state/view";
 import { bytes, duration, percent } from "../../ui/format";
@@ -10,9 +9,19 @@ import { changeColor, growth, signed, signedPercent } from "./figures";
 
 const USUAL_ROWS = 20;
 const FORMATS = { ns: duration, bytes, share: percent };
-const SITE_KINDS = ["layer", "inference", "scope", "function", "interrupt", "samples"];
+const SITE_KINDS = [
+  "layer",
+  "inference",
+  "scope",
+  "function",
+  "caller",
+  "interrupt",
+  "samples",
+  "sampled_caller",
+];
 const PANELS: { [kind in MeasureKind]?: string } = {
   samples: "function",
+  sampled_caller: "function",
   stack: "memory",
   heap: "memory",
   arena: "model",
@@ -41,12 +50,11 @@ function show(row: ChangeRow): void {
 }
 
 function columnsFor(title: string, format: (value: number) => string): Column<ChangeRow>[] {
-  const { neutral } = palette.value;
   return [
     {
       title,
       value: nameOf,
-      color: (row) => changeColor(row) ?? neutral,
+      color: changeColor,
       go: show,
       leadsOn: (row) => row.source !== undefined,
     },
@@ -57,7 +65,8 @@ function columnsFor(title: string, format: (value: number) => string): Column<Ch
     {
       title: "Noise",
       help: "What the spread of the instances explains",
-      value: (row) => (row.noise && row.verdict !== "unsure" ? row.noise : null),
+      value: (row) =>
+        row.old && row.new && row.noise && row.verdict !== "unsure" ? row.noise : null,
       format: (noise) => `±${format(noise)}`,
     },
     { title: "Verdict", value: (row) => row.verdict },

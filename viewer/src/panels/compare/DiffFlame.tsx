@@ -1,6 +1,5 @@
 import type { DiffFrame, FlameDiff, Scale } from "../../protocol";
 import { useQuery } from "../../state/query";
-import { palette } from "../../state/theme";
 import { summary } from "../../state/trace";
 import { urlChoice } from "../../state/url";
 import { Bar, Choice, Swatch } from "../../ui/controls";
@@ -8,7 +7,7 @@ import { count, countTicks, duration, percent, plural, timeTicks } from "../../u
 import type { Tip } from "../../ui/Tooltip";
 import { ShapeChoices, shape } from "../flame/Flame";
 import { FlameGraph, type FlameLook, type FlameSource } from "../flame/FlameGraph";
-import { changeColor, growth, LESS, MORE, STEPS, signed, signedPercent, VERDICTS } from "./figures";
+import { changeColor, growth, STEPS, shade, signed, signedPercent, VERDICTS } from "./figures";
 
 const widths = urlChoice("widths", ["new", "old"]);
 const per = urlChoice("per", ["call", "second", "run"]);
@@ -45,7 +44,7 @@ function tipOf(frame: DiffFrame, flame: FlameDiff): Tip {
 function lookOf(flame: FlameDiff): FlameLook<DiffFrame> {
   return {
     name: (frame) => frame.name,
-    color: (frame) => changeColor(frame) ?? palette.peek().neutral,
+    color: changeColor,
     isHatched: ({ verdict }) => verdict === "added" || verdict === "removed",
     note(frame) {
       const by = growth(frame);
@@ -61,13 +60,13 @@ function Legend({ scale }: { scale: Scale }) {
   const [near, far] = STEPS.map((step) => `${step * 100}%`);
   const isOld = widths.value === "old";
   const keys = [
-    [LESS[2], `-${far}`],
-    [LESS[1], `-${near}`],
-    [LESS[0], "less"],
-    [palette.value.neutral, "same"],
-    [MORE[0], "more"],
-    [MORE[1], `+${near}`],
-    [MORE[2], `+${far}`],
+    [shade(-1, 2), `-${far}`],
+    [shade(-1, 1), `-${near}`],
+    [shade(-1, 0), "less"],
+    [shade(0, 0), "same"],
+    [shade(1, 0), "more"],
+    [shade(1, 1), `+${near}`],
+    [shade(1, 2), `+${far}`],
   ];
   return (
     <footer class="flame-key">
@@ -79,7 +78,7 @@ function Legend({ scale }: { scale: Scale }) {
           </li>
         ))}
         <li class="hatched">
-          <Swatch color={(isOld ? LESS : MORE)[2]} />
+          <Swatch color={shade(isOld ? -1 : 1, 2)} />
           {isOld ? "removed" : "added"}
         </li>
       </ul>

@@ -1,9 +1,13 @@
 // How a change reads, and its colour.
 import type { Change, Verdict } from "../../protocol";
+import { palette } from "../../state/theme";
 import { percent } from "../../ui/format";
 
-export const signed = (format: (size: number) => string) => (value: number) =>
-  `${value > 0 ? "+" : value < 0 ? "-" : ""}${format(Math.abs(value))}`;
+/** What rounds to nothing has no sign. */
+export const signed = (format: (size: number) => string) => (value: number) => {
+  const size = format(Math.abs(value));
+  return /[1-9]/.test(size) ? `${value > 0 ? "+" : "-"}${size}` : size;
+};
 
 export const signedPercent = signed(percent);
 
@@ -12,18 +16,24 @@ export function growth(row: Change): number | null {
   return row.new && row.old?.value && row.change !== null ? row.change / row.old.value : null;
 }
 
-/** Blue against orange holds for colour-blind eyes, and dark text reads on all of these. */
-export const LESS = ["#c6dff2", "#92c1e6", "#5ba0d9"];
-export const MORE = ["#fbd9b5", "#f7b173", "#ee8438"];
+/** Blue against orange holds for colour-blind eyes, and dark text reads on both. */
+const [LESS, MORE] = ["#3d9bff", "#ff8a1f"];
+const STRENGTHS = [40, 70, 100];
 export const STEPS = [0.1, 0.5];
 
-/** Undefined where nothing is known to have changed. */
-export function changeColor(row: Change): string | undefined {
-  if (row.verdict === "added") return MORE.at(-1);
-  if (row.verdict === "removed") return LESS.at(-1);
-  if (row.verdict === "same" || !row.change) return undefined;
+/** From the theme's grey towards either colour, so that more change stands out more. */
+export function shade(sign: number, step: number): string {
+  const { neutral } = palette.value;
+  if (!sign) return neutral;
+  return `color-mix(in srgb, ${sign > 0 ? MORE : LESS} ${STRENGTHS[step]}%, ${neutral})`;
+}
+
+export function changeColor(row: Change): string {
+  if (row.verdict === "added" || row.verdict === "removed")
+    return shade(row.new ? 1 : -1, STEPS.length);
   const size = row.verdict === "unsure" ? 0 : Math.abs(growth(row) ?? 1);
-  return (row.change > 0 ? MORE : LESS)[STEPS.filter((step) => size >= step).length];
+  const sign = row.verdict === "same" ? 0 : (row.change ?? 0);
+  return shade(sign, STEPS.filter((step) => size >= step).length);
 }
 
 export const VERDICTS: Record<Verdict, string> = {

@@ -36,7 +36,7 @@ function Listing({ profile, text }: { profile: Profile; text: string }) {
     return (
       <Table
         label="Costs"
-        rows={rows.filter(matches)}
+        rows={rows.filter(matches).sort((a, b) => b.total - a.total)}
         sortBy="Self"
         columns={[
           ...labels,
@@ -115,7 +115,7 @@ export function Costs() {
           onInput={(event) => setText(event.currentTarget.value.toLowerCase())}
         />
       </Bar>
-      <div class="scroller">{profile && <Listing profile={profile} text={text} />}</div>
+      <div class="scroller costs">{profile && <Listing profile={profile} text={text} />}</div>
     </>
   );
 }

@@ -98,5 +98,7 @@ export function pick(scene: Scene, point: Point): Picked | undefined {
   const lane = row?.lanes.find(covers);
   if (row && lane?.kind === "counter") return pickCounter(scene, row, time);
   const box = row && lane && nearest(scene, boxesOf(scene, row, lane), point.x);
-  return box ? describe(scene, row, lane, box, time) : pickLoss(scene, point.x);
+  if (!box) return pickLoss(scene, point.x);
+  const isUnknown = lane.kind === "states" && THREAD_STATES[box[2]] === "unknown";
+  return (isUnknown && pickLoss(scene, point.x)) || describe(scene, row, lane, box, time);
 }
