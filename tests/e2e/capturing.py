@@ -45,7 +45,9 @@ class Capture:
         wait_for(lambda: self.is_alive() and b"".join(captured(self.folder)).count(wanted) >= times)
 
     def wait_to_say(self, text):
-        wait_for(lambda: self.is_alive() and text in self.log.read_text())
+        """It may end as soon as it has said so."""
+        wait_for(lambda: self.process.poll() is not None or text in self.log.read_text())
+        assert text in self.log.read_text()
 
     def is_alive(self):
         assert self.process.poll() is None, self.log.read_text()

@@ -3,7 +3,15 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { anemo, ROOT } from "./programs.js";
-import { assertShows, capture, DEMO_ELF, DEMO_TRACE, SCRATCH, viewerTest } from "./support.js";
+import {
+  assertShows,
+  capture,
+  DEMO_ELF,
+  DEMO_TRACE,
+  panelTest,
+  SCRATCH,
+  viewerTest,
+} from "./support.js";
 
 const SLOW_ELF = join(ROOT, "build/firmware/demo-slow.elf");
 const SLOW_TRACE = join(SCRATCH, "slow.ctf");
@@ -30,7 +38,7 @@ function assertRow([name, old, now, change, by, , verdict], row) {
   assertShows(by.replace("+", ""), row.change / row.old.value);
 }
 
-viewerTest(
+panelTest(
   "compare: the table is that of anemo diff, and leads to the timeline",
   { args: [SLOW_TRACE, "--baseline", DEMO_TRACE, ...ELFS] },
   async (viewer) => {
@@ -76,7 +84,7 @@ function callTree(name, turns, period, scopes) {
 const OLD_TREE = callTree("old.json", 20, 1000, { grows: 300, stays: 200, "<b>goes": 400 });
 const NEW_TREE = callTree("new.json", 5, 1000, { grows: 600, stays: 200, comes: 100 });
 
-viewerTest(
+panelTest(
   "compare: the flame graph of a known tree, from runs of different lengths",
   { args: [NEW_TREE, "--baseline", OLD_TREE] },
   async (viewer) => {
