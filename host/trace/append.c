@@ -179,7 +179,7 @@ static void gap(struct trace *trace, const struct trace_event *event)
         trace->builder->cores[event->cpu].last = added.end;
     }
     struct trace_gap *last = trace->gaps.count ? VEC_LAST(&trace->gaps) : NULL;
-    if (last && last->cause == added.cause && last->cpu == added.cpu &&
+    if (trace->gaps.count && last->cause == added.cause && last->cpu == added.cpu &&
         (last->end == added.start || goes_on_with_freeze(trace, event, last)) &&
         last->start >= VEC_LAST(&trace->boots)->start) {
         last->end = added.end;
