@@ -47,10 +47,10 @@ class Program:
         flags = ["-g", "-nostdlib", "-static", "-Wl,-Ttext-segment=0x400000"]
         subprocess.run(["gcc", *flags, self.source, "-o", self.path], check=True)
         rows = map(str.split, subprocess.check_output(["nm", self.path], text=True).splitlines())
-        self.here = next(int(address, 16) for address, _, name in rows if name == "here")
+        self.at = {name: int(address, 16) for address, _, name in rows}
 
     def recording(self, folder, frames=1):
-        taken = sample(1, 1, self.here, chain([self.here] * frames))
+        taken = sample(1, 1, self.at["here"], chain([self.at["here"]] * frames))
         return recording(folder, mmap(1, 0x400000, MIB, 0, "/app"), taken, fields=perf.CALLCHAIN)
 
 
