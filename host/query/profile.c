@@ -5,7 +5,6 @@
 
 enum {
     CONTEXT_LINES = 3,
-    MOST_CELLS = 4 << 20,
 };
 
 bool calls_of_samples(struct calls *calls, const struct trace *trace, const struct filter *filter,
@@ -99,7 +98,7 @@ void answer_activity(struct query *query, struct request *request, struct json *
     struct activity_grid grid = {.screen = request_screen(request, trace)};
     struct index_list threads = request_list(request, "threads", trace->threads.count);
     size_t width = grid.screen.width;
-    if (threads.indices.count > MOST_CELLS / width)
+    if (threads.indices.count > REQUEST_MAX_CELLS / width)
         request_fail(request, "ask for fewer threads, or fewer columns");
     if (!request->failed && threads.indices.count) {
         if (make_grid(&grid, trace, &threads))

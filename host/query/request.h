@@ -5,7 +5,8 @@
 #include "analysis/filter.h"
 
 #define REQUEST_MAX_WIDTH 16384
-#define REQUIRED (-1) /* in place of a default */
+#define REQUEST_MAX_CELLS (4 << 20) /* of a grid: its rows times its columns */
+#define REQUIRED (-1)               /* in place of a default */
 
 struct request_parameter {
     const char *key, *value;

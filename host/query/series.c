@@ -112,10 +112,23 @@ static void write_region(struct json *json, const struct lane *lane, const struc
     json_end_array(json);
 }
 
+/* Every region has a value in every column, so very many get a coarser grid. */
+static struct screen fit_regions(struct screen screen, const struct trace *trace)
+{
+    size_t regions = 0;
+    VEC_EACH (series, &trace->series)
+        regions += series_is_region(series);
+    while (screen.width > 1 && regions > REQUEST_MAX_CELLS / screen.width) {
+        screen.width = (screen.width + 1) / 2;
+        screen.column *= 2;
+    }
+    return screen;
+}
+
 void answer_memory(struct query *query, struct request *request, struct json *json)
 {
     const struct trace *trace = query->trace;
-    struct screen screen = request_screen(request, trace);
+    struct screen screen = fit_regions(request_screen(request, trace), trace);
     double *sums = calloc(screen.width + 1, sizeof *sums);
     if (!sums) {
         request_no_memory(request);
