@@ -1,16 +1,18 @@
 """The rows of docs/limits.md on capture, comparing, the viewer's server and anemo config."""
 
 import json
+import re
 import socket
 import struct
 import subprocess
 from contextlib import ExitStack
+from threading import Thread
 
 import pytest
 import perf_support as perf
 from bulk import MIB, piped, saved, slices, stream
 from sample_models import mixed
-from sample_stream import MODEL, OPERATOR, boot
+from sample_stream import MODEL, OPERATOR, boot, packet, record
 from support import FIXTURES, anemo, caps, refusal
 from tflite_writer import tflite
 from viewing import viewing
@@ -18,10 +20,18 @@ from viewing import viewing
 STREAM = FIXTURES / "stream-v1.ctf"
 
 
+RECORDER, RINGS, PACKETS, NAMES = 0x1000, 0x2000, 0x4000, 0x10000000
+
+
+def descriptor(packets):
+    """Two CPUs with packets of 4 KiB. The list of names starts at the recorder's byte 128."""
+    layout = struct.pack("<4B2H6B10x", 1, 8, 2, 0, 4096, packets, 0, 128, 0, 0, 64, 8)
+    return layout + struct.pack("<8Q", RECORDER, RINGS, PACKETS, 0x3000, 0x3004, 0, 0, 0)
+
+
 def firmware(folder, packets, *flags):
-    """Only a descriptor, of two CPUs with packets of 4 KiB."""
-    layout = struct.pack("<4B2H5xB10x", 1, 8, 2, 0, 4096, packets, 8)
-    text = f"const char anemo_descriptor[88] = {{{str(list(layout))[1:-1]}}}; void _start() {{}}"
+    values = str(list(descriptor(packets)))[1:-1]
+    text = f"const char anemo_descriptor[] = {{{values}}}; void _start() {{}}"
     source, path = saved(folder, text, "app.c"), folder / "app.elf"
     subprocess.run(["gcc", "-nostdlib", *flags, source, "-o", path], check=True)
     return path
@@ -40,6 +50,46 @@ def test_a_debugger(tmp_path, packets, flag, message):
         source = f"gdb:127.0.0.1:{silent.getsockname()[1]}"
         elf = firmware(tmp_path, packets, flag)
         assert message in refusal("capture", source, "--elf", elf, "-o", tmp_path, **caps(1024))
+
+
+def memory_with_endless_names(address, size):
+    """Each name is its link, a pointer to its text, its key and kind, and then the text."""
+    if address == RECORDER + 128:
+        return struct.pack("<Q", NAMES)
+    only = packet([record(16, 0, "B", 1)])
+    if address == RINGS:
+        return struct.pack("<2Q48x", 0, PACKETS + len(only))
+    if PACKETS <= address < PACKETS + len(only):
+        return only[address - PACKETS :][:size]
+    if address < NAMES:
+        return descriptor(1)[:size] if address >= 0x400000 else bytes(size)
+    start = address & ~63
+    name = struct.pack("<2QIB11x32s", start + 64, start + 32, start >> 6, 0, b"a name")
+    return name[address - start :][:size]
+
+
+def serve_gdb(server):
+    link, _ = server.accept()
+    link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with link:
+        while received := link.recv(4096):
+            for request in re.findall(rb"\$([^#]*)#", received.replace(b"\3", b"$?#")):
+                reply = {b"?": b"S05", b"qSupported": b"PacketSize=1000"}.get(request, b"")
+                if request.startswith(b"m"):
+                    address, size = (int(word, 16) for word in request[1:].split(b","))
+                    reply = memory_with_endless_names(address, size).hex().encode()
+                link.sendall(b"+" if request == b"c" else b"+$%s#%02x" % (reply, sum(reply) % 256))
+
+
+@pytest.mark.heavy
+def test_an_endless_list_of_names(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        Thread(target=serve_gdb, args=[server], daemon=True).start()
+        source = f"gdb:127.0.0.1:{server.getsockname()[1]}"
+        options = ("--elf", firmware(tmp_path, 1, "-static"), "--once", "--no-tef")
+        anemo("capture", source, *options, "-o", tmp_path, **caps(seconds=60))
+    (path,) = tmp_path.glob("*.ctf")
+    assert len(set(re.findall(rb"(?s)....\0a name", path.read_bytes()))) == 262_144
 
 
 @pytest.mark.parametrize(
@@ -76,12 +126,19 @@ def test_pairing_layers(tmp_path, layers, by_sequence):
     assert len(added) == (1 if by_sequence else layers + 1)
 
 
-def test_many_models_are_paired_in_one_pass(tmp_path):
-    def model(n):
-        return [(10, "IB", n, MODEL, f"m{n}"), (51, "4H", n, 0, 0, 1), (53,)]
+@pytest.mark.parametrize("order", [(1, 2, 3), (3, 2, 1), (1, 3, 2)])
+def test_models_are_paired_in_any_order(tmp_path, order):
+    def run(name, models, operators):
+        records = [(10, "IB", op, OPERATOR, f"OP{op}") for op in operators]
+        for model in models:
+            records.append((10, "IB", model, MODEL, f"m{model}"))
+            for index, op in enumerate(operators):
+                records += [(51, "4H", model, 0, index, op), (53,)]
+        return saved(tmp_path, stream(records), name)
 
-    trace = saved(tmp_path, stream(record for n in range(40_000) for record in model(n)))
-    assert "No change" in anemo("diff", trace, trace, **caps(1024)).stdout
+    traces = run("old", (1, 2, 3), [1]), run("new", order, [2, 1])
+    changes = json.loads(anemo("diff", *traces, "--json").stdout)["changes"]
+    assert [row["name"] for row in changes if row["kind"] == "layer"] == ["OP2_0_0"] * 3
 
 
 def test_queries_are_clamped(tmp_path):
@@ -99,6 +156,13 @@ def test_cells_of_activity(tmp_path):
     samples = b"".join(perf.sample(n + 1, n + 1, 16) for n in range(257))
     with viewing(saved(tmp_path, perf.PIPE_HEADER + perf.attribute(0) + samples), **caps()) as view:
         assert "fewer threads" in view.ask("activity", status=400, width=16_384)["error"]
+
+
+def test_cells_of_memory(tmp_path):
+    heaps = [(56, "5IB", n << 10, 100, 7, 0, 0, 1) for n in range(257)]
+    with viewing(saved(tmp_path, stream(heaps)), **caps()) as view:
+        answer = view.ask("memory", width=16_384)
+    assert (len(answer["time"]), answer["used"][-1]) == (8192 + 1, 257 * 7)
 
 
 def test_a_long_request():

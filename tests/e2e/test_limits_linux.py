@@ -138,6 +138,13 @@ def test_a_sample_on_a_high_cpu_is_kept_without_it(tmp_path):
     assert counts == [3, 1]
 
 
+@pytest.mark.parametrize(("days", "samples"), [(416, 2), (418, 1)])
+def test_a_long_silence_is_damage(tmp_path, days, samples):
+    path = recording(tmp_path, sample(1, 1, 16), sample(1, days * 86_400 * 10**9, 16))
+    result = capped_report(path)
+    assert (result["profile"]["samples"], result["damaged_bytes"] > 0) == (samples, samples < 2)
+
+
 def test_kallsyms(tmp_path):
     symbols = sparse(tmp_path, 256 * MIB + 1)
     message = refusal("report", FIXTURES / "x86-64.perf", "--kallsyms", symbols)

@@ -7,7 +7,17 @@ from bulk import GIB, capped_report, saved, slices, sparse
 from sample_models import mixed, tvm_graph, tvm_metadata
 from support import anemo, caps, refusal
 from test_model_choice import MIXED, TFLM, linked, traced
-from tflite_writer import FlatBuffer, Operator, Subgraph, Tensor, Vector, fingerprint, tflite, word
+from tflite_writer import (
+    Builtin,
+    FlatBuffer,
+    Operator,
+    Subgraph,
+    Tensor,
+    Vector,
+    fingerprint,
+    tflite,
+    word,
+)
 
 ROWS, NUMBERS = 200_000, 4_000_000
 
@@ -93,6 +103,17 @@ def test_the_largest_file_and_an_endless_one(tmp_path):
 def test_a_long_name_is_cut(tmp_path):
     text = anemo("model", saved(tmp_path, shaped([1], "n" * 513)), "--json", **caps()).stdout
     assert json.loads(text)["tensors"][0]["name"] == "n" * 512
+
+
+@pytest.mark.parametrize(("rows", "macs"), [(2**14, 2**44), (2**14 + 1, None)])
+def test_macs_of_a_layer(tmp_path, rows, macs):
+    shapes = [rows, 2**15], [2**15, 2**15], [rows, 2**15]
+    product = Operator(Builtin.FULLY_CONNECTED, [0, 1], [2])
+    graph = Subgraph([Tensor("t", shape) for shape in shapes], [product], [0], [2])
+    assert (
+        json.loads(anemo("model", saved(tmp_path, tflite([graph])), "--json").stdout)["macs"]
+        == macs
+    )
 
 
 def test_files_at_once(tmp_path):

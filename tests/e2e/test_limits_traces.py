@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import struct
 
 import pytest
@@ -177,6 +178,13 @@ def test_tsdl_size(tmp_path):
     assert capped_report(trace, "--metadata", within)["damaged_bytes"] == 0
 
 
+@pytest.mark.parametrize(("size", "folder"), [(16 * MIB - 1, "build/app"), (16 * MIB + 1, "build")])
+def test_a_text_file_of_a_build(tmp_path, size, folder):
+    (tmp_path / "build").mkdir()
+    sparse(tmp_path, size, b"default: app\n", "build/domains.yaml")
+    assert f"{folder} has no zephyr/" in warnings(STREAM, "--build-dir", tmp_path / "build")
+
+
 def with_extra_event(folder, name_, fields, payload):
     events = zephyr.workload(40)
     records = zephyr.encode(events)
@@ -234,6 +242,27 @@ def test_json_string():
         anemo("report", "-", stdin=most, **caps(2048, 60))
     with piped(script(257 * MIB)) as past:
         assert "longer than 256 MiB" in refusal("report", "-", stdin=past, **caps(2048, 60))
+
+
+@pytest.mark.heavy
+def test_events_in_a_page(tmp_path):
+    per_packet, page = 1000, tmp_path / "report.html"
+    pauses = [record(2, 0)] * per_packet
+    packets = [packet(pauses, sequence=n, before=n * per_packet) for n in range(10_000)]
+    anemo("convert", saved(tmp_path, b"".join(packets)), "-o", page, **caps(seconds=60))
+    page.unlink()
+    packets.append(packet(pauses[:1], sequence=10_000, before=10_000_000))
+    message = refusal("convert", saved(tmp_path, b"".join(packets)), "-o", page)
+    assert "input: it has more than the 10,000,000 events that a report can hold; " in message
+    assert not page.exists()
+
+
+@pytest.mark.heavy
+def test_the_size_of_a_page(tmp_path):
+    logs = ((28, "", os.urandom(1900).hex()) for _ in range(110_000))
+    trace, page = saved(tmp_path, stream(logs, per_packet=1)), tmp_path / "report.html"
+    assert "256 MiB" in refusal("convert", trace, "-o", page, **caps(4096, 120))
+    assert not page.exists()
 
 
 def test_args(tmp_path):
