@@ -9,8 +9,8 @@ const packed = packedIn(document, "example");
 
 export const hasExamples = packed.length > 0;
 
-async function openExample(names: string[], view = ""): Promise<void> {
-  location.replace(`#${view}`);
+async function openExample(names: string[]): Promise<void> {
+  location.replace("#");
   await openFiles(packed.filter(({ name }) => names.includes(name)).map(({ file }) => file()));
 }
 
@@ -19,8 +19,8 @@ function Examples() {
     <section aria-label="Examples">
       <h2>Or try an example, recorded on Zephyr in an emulator</h2>
       <div class="examples">
-        {examples.map(({ runtime, title, about, files, view }) => (
-          <Button onClick={() => openExample(files, view).catch(showProblem)}>
+        {examples.map(({ runtime, title, about, files }) => (
+          <Button onClick={() => openExample(files).catch(showProblem)}>
             <span class="runtime">{runtime}</span>
             <b>{title}</b>
             <span class="muted">{about}</span>
