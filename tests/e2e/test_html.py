@@ -56,14 +56,14 @@ def test_a_baseline_travels_too_and_is_never_replaced(tmp_path):
 
 
 def test_a_report_of_the_first_release_reads_however_it_was_saved(tmp_path):
-    text = (FIXTURES / "report-v1.html").read_text()
+    text = (FIXTURES / "saved-v1/report.html").read_text()
     (tmp_path / "saved.html").write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert figures(FIXTURES / "report-v1.html") == figures(tmp_path / "saved.html")
+    assert figures(FIXTURES / "saved-v1/report.html") == figures(tmp_path / "saved.html")
     assert figures(tmp_path / "saved.html") == figures(STREAM)
 
 
 def test_a_damaged_report_is_refused(tmp_path):
-    text = (FIXTURES / "report-v1.html").read_text()
+    text = (FIXTURES / "saved-v1/report.html").read_text()
     middle = len(text) // 2
     for damaged in text[:middle], text[:middle] + text[middle:].swapcase():
         (tmp_path / "report.html").write_text(damaged)

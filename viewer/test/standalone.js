@@ -86,7 +86,7 @@ standaloneTest("the site takes drops, and says what it cannot read", {}, async (
 
   await viewer.drop(["report.html", whole]);
   await assertHolds(viewer, ...DEMO);
-  await viewer.drop(fixture("report-v1.html"));
+  await viewer.drop(fixture("saved-v1/report.html"));
   assertShows(await events(viewer), report(fixture("stream-v1.ctf")).events);
 });
 
