@@ -23,7 +23,11 @@ export async function exportTrace(format: ExportFormat): Promise<void> {
 
 export async function exportPicture(element: HTMLElement | null | undefined): Promise<void> {
   if (!element) return;
-  const options = { skipFonts: true, backgroundColor: palette.value.panel };
+  // An editor's theme is some thousand properties, which would be copied to every element.
+  const includeStyleProperties = [...getComputedStyle(document.documentElement)].filter(
+    (name) => !name.startsWith("--vscode-"),
+  );
+  const options = { skipFonts: true, includeStyleProperties, backgroundColor: palette.value.panel };
   const blob = await toBlob(element, options).catch(showProblem);
   if (blob) await download(blob, "png");
 }

@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals";
+import { editor } from "../editor/editor";
 import { storage } from "./storage";
 
 const STORAGE_KEY = "anemo.theme";
@@ -11,12 +12,12 @@ export const paletteRevision = signal(0);
 export const pixelRatio = signal(devicePixelRatio);
 
 export function toggleTheme(): void {
-  storage.setItem(STORAGE_KEY, theme.value === "dark" ? "light" : "dark");
-  theme.value = preferred();
+  theme.value = theme.value === "dark" ? "light" : "dark";
+  storage.setItem(STORAGE_KEY, theme.value);
 }
 
 systemIsDark.addEventListener("change", () => {
-  theme.value = preferred();
+  if (!editor) theme.value = preferred();
 });
 
 theme.subscribe((name) => {

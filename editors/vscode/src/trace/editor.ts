@@ -114,7 +114,7 @@ class Tab {
   private async save(name: string, content: string | ArrayBuffer): Promise<void> {
     const { server, file } = this;
     const defaultUri = vscode.Uri.joinPath(file, "..", basename(name));
-    const target = await vscode.window.showSaveDialog({ defaultUri });
+    const target = await vscode.window.showSaveDialog({ title: "Export", defaultUri });
     if (!target || !server) return;
     if (target.scheme !== "file") throw new Failure("Choose a place on the workspace's disk.");
     if (target.fsPath === file.fsPath) throw new Failure("That is the trace. Choose another name.");

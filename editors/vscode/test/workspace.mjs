@@ -1,0 +1,96 @@
+// The folder that the window opens, and the devices and targets around it.
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { ANEMO, anemo, ROOT } from "../../../viewer/test/programs.js";
+
+export const QEMU =
+  "qemu-system-arm -M mps2-an385 -icount shift=6,sleep=off -display none -monitor none -semihosting-config enable=on,target=native";
+export const SCRATCH = mkdtempSync(join(tmpdir(), "anemo-vscode-"));
+export const WORKSPACE = join(SCRATCH, "gestures");
+export const PROGRAM = join(SCRATCH, "anemo");
+const DEVICES = join(SCRATCH, "devices");
+
+export const firmware = (name) => join(ROOT, `build/firmware/${name}.elf`);
+export const inWorkspace = (path) => join(WORKSPACE, path);
+export const read = (path) => readFileSync(inWorkspace(path), "utf8");
+export const report = (path, ...options) =>
+  JSON.parse(anemo("report", "--json", inWorkspace(path), ...options));
+
+function put(path, content, options) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content, options);
+}
+
+function capture(name, path) {
+  const command = [...QEMU.split(" "), "-serial", "stdio", "-kernel", firmware(name)];
+  anemo("capture", "-o", inWorkspace(path), "--", ...command);
+}
+
+export function furnish() {
+  put(inWorkspace("app/prj.conf"), "");
+  put(inWorkspace("out/demo.elf"), readFileSync(firmware("demo")));
+  put(inWorkspace("broken.ctf"), "This is no trace.\n");
+  capture("demo", "demo.ctf");
+  capture("functions", "calls.ctf");
+}
+
+/** The real program, which sees only our devices when it lists them. */
+export function installProgram() {
+  mkdirSync(join(DEVICES, "sys/class/tty"), { recursive: true });
+  const listing = `UMOCKDEV_DIR='${DEVICES}' ASAN_OPTIONS=verify_asan_link_order=0 exec umockdev-wrapper`;
+  const script = `[ "$2" != --list ] || ${listing} '${ANEMO}' "$@"\nexec '${ANEMO}' "$@"`;
+  put(PROGRAM, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+}
+
+export function plugIn(port, product) {
+  mkdirSync(join(DEVICES, "sys/class/tty", port, "device"), { recursive: true });
+  put(join(DEVICES, "sys/class/tty", port, "product"), product);
+}
+
+/** The program's debug information names a folder that is not here, as after a build elsewhere. */
+export function recordLinux() {
+  const sources = ["workload.c", "tree.c"].map((name) => inWorkspace(`linux/${name}`));
+  cpSync(join(ROOT, "tests/linux"), inWorkspace("linux"), { recursive: true });
+  const program = join(SCRATCH, "workload");
+  const moved = `-fdebug-prefix-map=${WORKSPACE}=/no/such/builder`;
+  execFileSync("gcc", ["-O1", "-g", moved, "-o", program, ...sources]);
+  const options = "record -qN -e cpu-clock -F 499 --call-graph dwarf -o".split(" ");
+  return spawnSync("perf", [...options, inWorkspace("perf.data"), program, "0.3"]).status === 0;
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** The endless demo. It starts to run when something connects to its UART. */
+export async function startTarget(port) {
+  const [program, ...words] = QEMU.split(" ");
+  const uart = `tcp:127.0.0.1:${port},server=on,wait=on`;
+  const child = spawn(program, [...words, "-serial", uart, "-kernel", firmware("demo-endless")]);
+  const closed = once(child, "close");
+  await once(child.stderr, "data");
+  return () => {
+    child.kill("SIGKILL");
+    return closed;
+  };
+}
+
+/** The ids of the processes that run `anemo COMMAND` on our workspace. */
+export function processes(command) {
+  return readdirSync("/proc").filter((id) => {
+    try {
+      const line = readFileSync(`/proc/${id}/cmdline`, "utf8");
+      return line.startsWith(`${ANEMO}\0${command}\0`) && line.includes(WORKSPACE);
+    } catch {
+      return false;
+    }
+  });
+}
