@@ -46,7 +46,7 @@ export class Project {
   async set(name: string, value: string): Promise<void> {
     const { WorkspaceFolder, Global } = vscode.ConfigurationTarget;
     if (value !== this.text(name))
-      await this.settings.update(name, value || undefined, this.folder ? WorkspaceFolder : Global);
+      await this.settings.update(name, value, this.folder ? WorkspaceFolder : Global);
   }
 
   expand = (text: string) =>

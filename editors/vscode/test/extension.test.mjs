@@ -118,7 +118,7 @@ step("the viewer exports and takes uploads", async () => {
   const expected = join(SCRATCH, "expected.csv");
   anemo("convert", inWorkspace("demo.ctf"), "--elf", firmware("demo"), "-o", expected);
   await until("the whole export", () => read("demo.csv") === readFileSync(expected, "utf8"));
-  await exportAs(viewer, "All panels as PNG", "demo.png");
+  await exportAs(viewer, "Active panel as PNG", "demo.png");
   assert.equal(read("demo.png").slice(1, 4), "PNG");
 
   await click(viewer, "Open");
@@ -151,16 +151,20 @@ step("the panel lists devices as text, and has the workspace's defaults", async 
   await page.getByRole("tab", { name: "Anemo" }).click();
   const panel = await capturePanel();
   await field(panel, "ELF file").and(panel.getByPlaceholder("out/demo.elf")).waitFor();
-  assert.equal(await field(panel, "Source").inputValue(), "");
-  plugIn("ttyACM7", "<b>Probe</b> &amp; UART");
+  plugIn("<b>Probe</b> &amp; co");
   await click(panel, "Refresh the devices");
-  await field(panel, "Baud rate").fill("fast");
+  await field(panel, "Source").selectOption("usb:2fe3:ae01");
   const chosen = await field(panel, "Source").evaluate((list) => list.selectedOptions[0].text);
-  assert.equal(chosen, "/dev/ttyACM7 · <b>Probe</b> &amp; UART");
+  assert.equal(chosen, "<b>Probe</b> &amp; co · 2fe3:ae01");
 
-  // The program refuses the rate before it opens any port.
+  await field(panel, "Source").selectOption("port");
+  await field(panel, "Port").fill("no-port");
+  await field(panel, "Baud rate").fill("fast");
   await click(panel, "Start Capture");
   await panel.getByRole("alert").getByText("--baud cannot be 'fast'").waitFor();
+  await field(panel, "Baud rate").fill("921600");
+  await click(panel, "Try Again");
+  await panel.getByRole("alert").getByText("no-port: there is no such port").waitFor();
   await panel.getByText("More options").click();
   await window.photograph("refused");
   await panel.getByText("More options").click();
@@ -225,6 +229,19 @@ step("a hidden panel offers another source, and its capture opens", async (conte
   }
   await window.photograph("captured");
   await window.closeTabs();
+});
+
+step("a source that never comes is given up without an error", async () => {
+  const panel = await capturePanel();
+  await field(panel, "Source").selectOption("port");
+  await panel.getByText("More options").click();
+  await panel.getByLabel("Wait for the source").check();
+  await click(panel, "Start Capture");
+  await state(panel, "Waiting");
+  await click(panel, "Choose Another Source");
+  await state(panel, "Stopped");
+  assert.equal(await panel.getByRole("alert").count(), 0);
+  await field(panel, "Source").selectOption("command");
 });
 
 step("a click on a firmware function opens its source", async () => {

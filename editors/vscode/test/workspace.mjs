@@ -12,7 +12,15 @@ export const QEMU =
 export const SCRATCH = mkdtempSync(join(tmpdir(), "anemo-vscode-"));
 export const WORKSPACE = join(SCRATCH, "gestures");
 export const PROGRAM = join(SCRATCH, "anemo");
-const DEVICES = join(SCRATCH, "devices");
+const DEVICES = join(SCRATCH, "devices.umockdev");
+
+/** The device 2fe3:ae01, with one vendor's interface and its bulk IN endpoint. */
+const USB_DESCRIPTORS = [
+  "1201000200000040e32f01ae000001020301",
+  "090219000101008032",
+  "0904000001ff000000",
+  "07058102000200",
+].join("");
 
 export const firmware = (name) => join(ROOT, `build/firmware/${name}.elf`);
 export const inWorkspace = (path) => join(WORKSPACE, path);
@@ -38,17 +46,26 @@ export function furnish() {
   capture("functions", "calls.ctf");
 }
 
-/** The real program, which sees only our devices when it lists them. */
+/** The real program, which sees only our USB devices when it lists them. */
 export function installProgram() {
-  mkdirSync(join(DEVICES, "sys/class/tty"), { recursive: true });
-  const listing = `UMOCKDEV_DIR='${DEVICES}' ASAN_OPTIONS=verify_asan_link_order=0 exec umockdev-wrapper`;
+  put(DEVICES, "");
+  const listing = `ASAN_OPTIONS=verify_asan_link_order=0 exec umockdev-run -d '${DEVICES}' --`;
   const script = `[ "$2" != --list ] || ${listing} '${ANEMO}' "$@"\nexec '${ANEMO}' "$@"`;
   put(PROGRAM, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
 }
 
-export function plugIn(port, product) {
-  mkdirSync(join(DEVICES, "sys/class/tty", port, "device"), { recursive: true });
-  put(join(DEVICES, "sys/class/tty", port, "product"), product);
+export function plugIn(product) {
+  const attributes = { busnum: 1, devnum: 2, speed: 480, bConfigurationValue: 1, product };
+  const lines = [
+    "P: /devices/usb1/1-2",
+    "N: bus/usb/001/002",
+    "E: SUBSYSTEM=usb",
+    "E: DEVTYPE=usb_device",
+    "E: DEVNAME=/dev/bus/usb/001/002",
+    `H: descriptors=${USB_DESCRIPTORS}`,
+    ...Object.entries(attributes).map(([name, value]) => `A: ${name}=${value}\\n`),
+  ];
+  put(DEVICES, `${lines.join("\n")}\n`);
 }
 
 /** The program's debug information names a folder that is not here, as after a build elsewhere. */

@@ -93,7 +93,15 @@ function addPanel({ id, title, place }: Panel, inactive = false): void {
     : across
       ? { referencePanel: across, direction: isOnLeft ? "left" : "right" }
       : { direction: isOnTop ? "above" : "below" };
-  dock?.addPanel({ id, title, component: id, position, inactive: inactive && !!sibling });
+  const minimumWidth = place === "side" ? 230 : undefined;
+  dock?.addPanel({
+    id,
+    title,
+    component: id,
+    position,
+    minimumWidth,
+    inactive: inactive && !!sibling,
+  });
 }
 
 export function resetLayout(): void {

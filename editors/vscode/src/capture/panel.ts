@@ -148,18 +148,14 @@ export class CapturePanel implements vscode.WebviewViewProvider {
     if (!this.view?.visible) await this.notify(session);
   }
 
-  private reconnect(): Promise<void> | undefined {
+  private async reconnect(): Promise<void> {
     const { session } = this;
     const wasCut = session?.progress.reason === "disconnected";
-    return session && this.start(wasCut ? session.form : this.form, wasCut ? session : undefined);
+    if (session) await this.start(wasCut ? session.form : this.form, wasCut ? session : undefined);
   }
 
-  /** The files stay listed, and the offer goes. */
   private async chooseAnother(): Promise<void> {
-    this.stop();
-    if (this.session)
-      Object.assign(this.session.progress, { reason: "stopped", problem: undefined });
-    this.showProgress();
+    this.session?.dismiss();
     await vscode.commands.executeCommand(FOCUS_COMMAND);
     await this.refresh();
     this.post({ choosing: ++this.choosing });
@@ -182,7 +178,8 @@ export class CapturePanel implements vscode.WebviewViewProvider {
   private async notify(session: Session): Promise<void> {
     const { reason, problem, source } = session.progress;
     if (!problem && reason !== "disconnected") return;
-    const [again, another] = ["Reconnect", "Choose Another Source"];
+    const again = reason === "disconnected" ? "Reconnect" : "Try Again";
+    const another = "Choose Another Source";
     const text = plain(problem?.message ?? `The capture from ${source} was interrupted.`);
     const answer = await vscode.window.showWarningMessage(text, again, another);
     if (session !== this.session) return;

@@ -54,6 +54,7 @@ function options(project: Project, form: Form, isReconnecting: boolean): string[
 export class Session {
   readonly progress: Progress;
   private run?: Run;
+  private isDismissed = false;
 
   /** `earlier` is the capture that this one reconnects. */
   constructor(
@@ -85,7 +86,8 @@ export class Session {
         this.run = start<Line>(project, words, (line) => this.take(line));
       await this.run?.ended;
     } catch (error) {
-      progress.problem = problemOf(error);
+      // Giving up on a source that sent nothing is no failure.
+      if (!this.isDismissed || progress.figures?.bytes) progress.problem = problemOf(error);
     }
     progress.state = "ended";
     this.onProgress();
@@ -95,6 +97,14 @@ export class Session {
     if (this.isOver || this.progress.state === "ending") return;
     this.progress.state = "ending";
     this.run?.stop();
+    this.onProgress();
+  }
+
+  /** The files stay listed, and the offer to reconnect goes. */
+  dismiss(): void {
+    this.isDismissed = true;
+    this.stop();
+    Object.assign(this.progress, { reason: "stopped", problem: undefined });
     this.onProgress();
   }
 

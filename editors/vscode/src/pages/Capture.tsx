@@ -185,7 +185,7 @@ export function Capture() {
   return (
     <main>
       {problem && <Alert problem={problem} />}
-      <form onSubmit={onSubmit} onChange={() => setEdits((count) => count + 1)}>
+      <form id="capture" onSubmit={onSubmit} onChange={() => setEdits((count) => count + 1)}>
         <fieldset disabled={isBusy}>
           <SourceFields {...fields} />
           <PathFields {...fields} />

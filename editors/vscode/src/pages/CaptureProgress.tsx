@@ -58,9 +58,13 @@ function Offer({ progress: { state, reason, problem, source } }: { progress: Pro
       kind={problem ? "error" : "warning"}
       problem={problem ?? { message: `${source} went away. What had arrived is saved.` }}
     >
-      <Button onClick={() => send({ type: "reconnect" })}>
-        {wasCut ? "Reconnect" : "Try Again"}
-      </Button>
+      {wasCut ? (
+        <Button onClick={() => send({ type: "reconnect" })}>Reconnect</Button>
+      ) : (
+        <button type="submit" form="capture">
+          Try Again
+        </button>
+      )}
       {another}
     </Alert>
   );
