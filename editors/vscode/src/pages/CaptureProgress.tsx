@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "preact/hooks";
 import { bytes, count } from "../../../../viewer/src/ui/format";
 import { clock, type Figures, type Progress } from "../capture/messages";
 import { Alert, Button } from "./controls";
@@ -98,8 +99,13 @@ export function CaptureProgress({ progress }: { progress: Progress }) {
   const { state, reason, problem, figures } = progress;
   const ending = problem && reason !== "disconnected" ? "failed" : (reason ?? "stopped");
   const shown = state === "ended" ? ending : state;
+  // In a low window, the news would be out of sight under the form.
+  const section = useRef<HTMLElement>(null);
+  useEffect(() => {
+    section.current?.scrollIntoView({ block: "nearest" });
+  }, [shown]);
   return (
-    <section class="progress" aria-label="Progress">
+    <section ref={section} class="progress" aria-label="Progress">
       <header>
         <output class={shown}>{STATES[shown]}</output>
         <span role="timer">{clock(figures?.elapsed_ms ?? 0)}</span>
