@@ -168,15 +168,16 @@ void display_tell(void *display, const char *text)
         print_note("", text);
 }
 
-/* The capture is safe by now, so whatever goes wrong here is only a warning. */
-static void write_tef(const struct arguments *arguments, const struct capture_file *file,
+/* The capture is safe by now, so whatever goes wrong here is only a warning. Returns false if the
+ * file turns out to be unreadable. */
+static bool write_tef(const struct arguments *arguments, const struct capture_file *file,
                       bool is_known_trace)
 {
     struct error error;
     struct output output;
     bool wants_tef = file->tef_path && !option_value(arguments, "no-tef");
     if (!wants_tef && (is_known_trace || option_value(arguments, "no-tef")))
-        return;
+        return true;
     struct trace *trace = input_load(arguments, file->path, &error);
     bool done = trace && (!wants_tef || output_open(&output, file->tef_path, OUTPUT_NEW, &error));
     if (done && wants_tef) {
@@ -191,7 +192,24 @@ static void write_tef(const struct arguments *arguments, const struct capture_fi
     }
     if (!done)
         print_warning(error.message);
+    bool was_read = trace != NULL;
     trace_free(trace);
+    return was_read;
+}
+
+static void suggest_report(const struct arguments *arguments, const char *path)
+{
+    struct out line = {0};
+    quote_for_shell(path, &line);
+    for (const struct command_option *option = input_options; option->name; option++) {
+        const char *value;
+        for (size_t i = 0; (value = option_value_at(arguments, option->name, i)); i++) {
+            out_printf(&line, " --%s", option->name);
+            quote_for_shell(value, &line);
+        }
+    }
+    print_note("Open it with: anemo report", out_string(&line));
+    out_free(&line);
 }
 
 void display_summary(const struct arguments *arguments, const struct capture *capture,
@@ -205,21 +223,13 @@ void display_summary(const struct arguments *arguments, const struct capture *ca
     struct out line = {0};
     describe(capture, &line);
     print_note("Captured ", out_string(&line));
+    out_free(&line);
+    const char *last_readable = NULL;
     VEC_EACH (file, &capture->files.list) {
         print_note("  ", file->path);
-        if (is_readable)
-            write_tef(arguments, file, capture->ledger.boots > 0);
+        if (is_readable && write_tef(arguments, file, capture->ledger.boots > 0))
+            last_readable = file->path;
     }
-    line.buffer.count = 0;
-    quote_for_shell(VEC_LAST(&capture->files.list)->path, &line);
-    for (const struct command_option *option = input_options; option->name; option++) {
-        const char *value;
-        for (size_t i = 0; (value = option_value_at(arguments, option->name, i)); i++) {
-            out_printf(&line, " --%s", option->name);
-            quote_for_shell(value, &line);
-        }
-    }
-    if (is_readable)
-        print_note("Open it with: anemo report", out_string(&line));
-    out_free(&line);
+    if (last_readable)
+        suggest_report(arguments, last_readable);
 }

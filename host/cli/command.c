@@ -58,6 +58,16 @@ static bool add_operand(struct arguments *arguments, const char *operand, struct
     return true;
 }
 
+/* "-elf" would otherwise be refused as "-e", and "-output" be taken for "-o utput". */
+static bool check_dashes(const struct option_list *list, const char *word, struct error *error)
+{
+    for (size_t i = 0; word && word[0] == '-' && i < list->count; i++) {
+        if (strcmp(word + 1, list->items[i]->name) == 0)
+            return error_set(error, "%s needs two dashes: -%s", word, word);
+    }
+    return true;
+}
+
 static bool explain_refusal(const struct option_list *list, const char *word, struct error *error)
 {
     const struct command_option *option = option_of_code(list, optopt);
@@ -90,7 +100,12 @@ bool arguments_parse(struct arguments *arguments, const struct command *command,
     char letters[2 * MAX_OPTIONS + 3] = "";
     describe_to_getopt(&list, names, letters);
 
-    for (int code; (code = getopt_long(count, words, letters, names, NULL)) != -1;) {
+    for (;;) {
+        if (!check_dashes(&list, words[optind], error))
+            return false;
+        int code = getopt_long(count, words, letters, names, NULL);
+        if (code == -1)
+            break;
         const struct command_option *option = option_of_code(&list, code);
         if (code == OPERAND) {
             if (!add_operand(arguments, optarg, error))

@@ -127,18 +127,22 @@ static enum exit_status view_source(struct viewing *viewing, const char *name)
     return status;
 }
 
-static bool is_source(const char *name)
+/* A port may be absent until the target is plugged in or flashed. */
+static bool is_source(const struct arguments *arguments, const char *name)
 {
+    if (strcmp(name, "-") == 0 || path_is_device(name))
+        return true;
     size_t scheme = strspn(name, "abcdefghijklmnopqrstuvwxyz");
-    return strcmp(name, "-") == 0 || path_is_device(name) ||
-           (name[scheme] == ':' && file_kind(name) == FILE_ABSENT);
+    return file_kind(name) == FILE_ABSENT &&
+           (name[scheme] == ':' || strstr(name, "/dev/") == name ||
+            option_value(arguments, "wait"));
 }
 
 static bool check_usage(const struct arguments *arguments, struct error *error)
 {
     if (arguments->operands.count + (arguments->program && *arguments->program) != 1)
         return error_set(error, "name one trace or one source");
-    if (!arguments->operands.count || is_source(arguments->operands.items[0]))
+    if (!arguments->operands.count || is_source(arguments, arguments->operands.items[0]))
         return true;
     for (const struct command_option *option = capture_options; option->name; option++) {
         if (option_value(arguments, option->name))
@@ -159,7 +163,7 @@ static enum exit_status run(const struct arguments *arguments)
         return fail(&error);
     const char *name = arguments->operands.count ? *arguments->operands.items : NULL;
     enum exit_status status =
-        name && !is_source(name)
+        name && !is_source(arguments, name)
             ? view_file(&viewing, name)
             : view_source(&viewing, name ? file_display_name(name) : *arguments->program);
     server_stop(viewing.server);

@@ -8,6 +8,7 @@
 #include "import/perf/perf.h"
 #include "import/tef/tef.h"
 #include "import/text/zephelin.h"
+#include "import/unknown.h"
 #include "trace/append.h"
 
 /* The first that is certain wins, and failing that the first that is willing. */
@@ -57,12 +58,7 @@ static bool try_formats(struct import *import, bool last_chance, struct error *e
     import->format = probe(import, last_chance);
     if (import->format)
         return pass_on(import, import->head.items, import->head.count, error);
-    if (!last_chance)
-        return true;
-    return error_set(
-        error, "not a trace that anemo knows (Anemo's stream or text, CTF, TEF, "
-               "Zephelin's text, perf.data); for another producer's CTF, give its description "
-               "with --metadata or --build-dir");
+    return !last_chance || explain_unknown_input(import->head.items, import->head.count, error);
 }
 
 bool import_feed(struct import *import, const uint8_t *bytes, size_t size, struct error *error)

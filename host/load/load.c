@@ -120,6 +120,13 @@ struct trace *load_trace(const char *path, const struct load_options *options, s
         error_set(error, "the file's name is empty; name a trace, or - for standard input");
         return NULL;
     }
+    if (path_is_terminal(path)) {
+        error_set(error,
+                  "%s: this is a port, which never ends; save its trace with 'anemo capture', "
+                  "or follow it with 'anemo view'",
+                  path);
+        return NULL;
+    }
     struct trace *trace = trace_new();
     struct pool files = {0};
     bool done = (trace || error_no_memory(error)) &&

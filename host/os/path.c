@@ -1,6 +1,7 @@
 #include "os/path.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -30,6 +31,17 @@ bool path_is_device(const char *path)
 {
     struct stat status;
     return look_up(path, &status) && S_ISCHR(status.st_mode);
+}
+
+bool path_is_terminal(const char *path)
+{
+    int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    int descriptor = path_is_device(path) ? open(path, flags) : -1;
+    if (descriptor < 0)
+        return false;
+    bool is_terminal = isatty(descriptor);
+    close(descriptor);
+    return is_terminal;
 }
 
 void path_remove(const char *path)

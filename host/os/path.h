@@ -8,7 +8,8 @@
 bool path_is_same_file(const char *first, const char *second);
 
 bool path_is_regular_file(const char *path);
-bool path_is_device(const char *path); /* such as a serial port */
+bool path_is_device(const char *path);   /* such as a serial port */
+bool path_is_terminal(const char *path); /* or a serial port, but no other device */
 
 /* A folder, and not a link to one. */
 bool path_is_folder_itself(const char *path);

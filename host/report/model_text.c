@@ -64,7 +64,7 @@ static void write_arena(struct page *page)
         uint32_t bytes;
     } parts[] = {{"in all", facts->arena_size},
                  {"persistent", facts->arena_persistent},
-                 {"non-persistent", facts->arena_scratch},
+                 {"scratch", facts->arena_scratch},
                  {"at the least", facts->arena_minimum}};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i].bytes)

@@ -1,12 +1,14 @@
 """Wrong usage and bad input end with one clear message and the right status."""
 
+import gzip
 import json
 import os
+import pty
 import struct
 import subprocess
 
 import pytest
-from support import ANEMO, anemo, report
+from support import ANEMO, FIXTURES, anemo, report
 from timeline import Timeline
 
 
@@ -37,6 +39,9 @@ def test_help_and_version():
     [
         (["--colour"], "no option --colour"),
         (["-x"], "no option -x"),
+        (["-elf", "zephyr.elf"], "-elf needs two dashes: --elf"),
+        (["-all"], "-all needs two dashes: --all"),
+        (["--thread", "-elf"], "no thread '-elf'"),
         (["--elf"], "--elf needs a value"),
         (["--json=yes"], "--json takes no value"),
         (["second"], "'second' is one argument too many"),
@@ -64,12 +69,41 @@ def test_wrong_command():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "it is empty"), (b"\x89PNG\r\n" + bytes(range(256)) * 2000, "not a trace")],
-    ids=["empty", "foreign"],
+    [
+        (b"", "it is empty"),
+        (b"\x89PNG\r\n" + bytes(range(256)) * 2000, "not a trace that anemo knows"),
+        (b"\0\033[0m*** Booting ***\r\n" + b"Hello\r\n" * 9, "not a trace, but only text; if"),
+        (b"\x7fELF\1\1\1" + bytes(45), "not a trace, but an ELF file"),
+        ((FIXTURES / "runtimes/flow.tflite").read_bytes(), "not a trace, but a model"),
+        (b"/* CTF 1.8 */\ntrace {};\n", "not a trace, but the description"),
+        (gzip.compress(b"[]", mtime=0), "not a trace, but a gzip file"),
+        (b"PK\3\4" + bytes(26), "not a trace, but a zip file"),
+        ("Booting\r\n".encode("utf-16"), "not a trace, but UTF-16 text"),
+    ],
+    ids=["empty", "foreign", "console", "elf", "model", "tsdl", "gzip", "zip", "utf-16"],
 )
 def test_file_that_is_no_trace(tmp_path, content, message):
     (tmp_path / "input").write_bytes(content)
     assert refusal("report", tmp_path / "input").startswith(f"anemo: {tmp_path}/input: {message}")
+
+
+def test_a_port_is_not_read_as_a_file():
+    ends = pty.openpty()
+    assert "'anemo capture'" in refusal("report", os.ttyname(ends[1]))
+    for end in ends:
+        os.close(end)
+
+
+def test_view_takes_an_absent_port_for_a_source(tmp_path):
+    view = ["view", "--no-open", "--port", "0", "-o", tmp_path]
+    assert "there is no such port" in refusal(*view, "/dev/ttyAbsent")
+    waited = anemo(*view, tmp_path / "link", "--wait", "--duration", "100ms", status=2)
+    assert "no data" in waited.stderr
+
+
+def test_a_capture_that_cannot_be_read_is_not_offered(tmp_path):
+    said = anemo("capture", "-", "-o", tmp_path, input="Hello World!\n").stderr
+    assert "only text" in said and "Open it with" not in said
 
 
 def test_unreadable_file(tmp_path):
