@@ -66,12 +66,31 @@ static struct lane_walk walk_each(const struct lane *lane, const struct trace *t
     return lane_walk(lane, trace, &(struct screen){window.from, window.to, 1, 0});
 }
 
+static void charge_nested_interrupts(struct absences *absences, uint32_t id, int64_t end)
+{
+    const struct trace *trace = absences->trace;
+    const struct trace_span *span = &trace->spans.items[id];
+    for (const struct trace_span *inner = span + 1;
+         inner <= VEC_LAST(&trace->spans) && inner->start < end; inner++) {
+        if (inner->thread == span->thread &&
+            trace->sites.items[inner->site].key.kind == SITE_INTERRUPT)
+            charge(absences, REASON_INTERRUPT, inner->site, inner->cpu);
+    }
+}
+
+/* A whole interrupt is charged its cpu time, as in the report, so its hooks are the recorder's. */
 static void charge_interrupts(struct absences *absences, const struct lane *interrupted,
                               struct window window)
 {
-    for (struct lane_walk walk = walk_each(interrupted, absences->trace, window); lane_step(&walk);)
+    for (struct lane_walk walk = walk_each(interrupted, absences->trace, window);
+         lane_step(&walk);) {
+        const struct trace_span *span = &absences->trace->spans.items[walk.piece.id];
+        bool is_whole = !span->flags && span->start >= window.from && span->end <= window.to;
         charge(absences, REASON_INTERRUPT, walk.piece.tag,
-               window_overlap(window, walk.piece.start, walk.piece.end));
+               is_whole ? span->cpu : window_overlap(window, walk.piece.start, walk.piece.end));
+        if (is_whole)
+            charge_nested_interrupts(absences, walk.piece.id, span->end);
+    }
 }
 
 static void charge_states(struct absences *absences, const struct thread_track *track,
@@ -92,18 +111,6 @@ static void charge_states(struct absences *absences, const struct thread_track *
         else
             charge(absences, state->state, state->state == THREAD_BLOCKED ? state->cause : NO_INDEX,
                    part.to - part.from);
-    }
-}
-
-static void charge_nested_interrupts(struct absences *absences, uint32_t id, int64_t end)
-{
-    const struct trace *trace = absences->trace;
-    const struct trace_span *span = &trace->spans.items[id];
-    for (const struct trace_span *inner = span + 1;
-         inner <= VEC_LAST(&trace->spans) && inner->start < end; inner++) {
-        if (inner->thread == span->thread &&
-            trace->sites.items[inner->site].key.kind == SITE_INTERRUPT)
-            charge(absences, REASON_INTERRUPT, inner->site, inner->cpu);
     }
 }
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 import sample_stream
-from support import named, report
+from support import FIXTURES, named, report
 from viewing import viewing
 
 NAMES = ["parse", "filter", "Walk", "<img src=x onerror=alert(1)>"]
@@ -208,6 +208,16 @@ def test_a_layer_says_what_preempted_it(sample):
         ("interrupt", None, 500),
     ]
     assert sample.ask("span", id=details["parent"])["name"] == "wake"
+
+
+def test_an_interrupts_hooks_are_the_recorders_as_in_the_report():
+    path = FIXTURES / "runtimes/tflm-hello.ctf"
+    (model,) = report(path)["models"]
+    with viewing(path) as view:
+        away = view.ask("span", id=model["worst"]["span"])["away"]
+    seen = sum(row["time_ns"] for row in away if row["reason"] == "interrupt")
+    delays = model["worst"]["delays"]
+    assert seen == sum(row["ns"] for row in delays if row["kind"] == "interrupt") > 0
 
 
 def test_the_timeline_has_wakeups_interrupts_gaps_and_resets(sample):
