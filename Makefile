@@ -46,7 +46,9 @@ test:
 test-viewer: viewer/node_modules
 	npm --prefix viewer run --silent test
 
-vsix: $(VSCODE)/node_modules
+vsix:
+	@scripts/require build
+	@$(SUBMAKE) $(VSCODE)/node_modules
 	@mkdir -p build
 	npm --prefix $(VSCODE) run --silent package
 
