@@ -48,6 +48,12 @@ static inline int64_t window_overlap(struct window window, int64_t start, int64_
     return MAX(MIN(end, window.to) - MAX(start, window.from), 0);
 }
 
+/* One boot ends at the instant that the next begins, so what only touches an edge is outside. */
+static inline bool window_meets(struct window window, int64_t start, int64_t end)
+{
+    return window_holds(window, start, end) || (start < window.to && end > window.from);
+}
+
 /* Sums of times stop at the largest value, as nested spans of a damaged trace could pass it. */
 static inline void add_time(int64_t *total, int64_t time)
 {

@@ -1,6 +1,7 @@
 #include "analysis/sites.h"
 
 #include "analysis/call_tree.h"
+#include "analysis/search.h"
 
 /* The nearest enclosing span of the same site that counts, or that still may. */
 static const struct trace_span *outer_call(const struct trace *trace, const struct trace_span *span,
@@ -23,6 +24,18 @@ static bool postpone(struct site_analysis *sites, uint32_t index)
     return true;
 }
 
+static void take_cut_span(struct site_figures *row, const struct trace *trace,
+                          const struct trace_span *span)
+{
+    row->incomplete++;
+    row->unfinished += span->end == trace_end(trace);
+    size_t ended = ROWS_UNTIL(&trace->boots, end, span->end);
+    if (ended && trace->boots.items[ended - 1].end == span->end) {
+        row->hung_wall = MAX(row->hung_wall, span->end - span->start);
+        row->hung_cpu = MAX(row->hung_cpu, span->cpu);
+    }
+}
+
 static bool take_span(struct site_analysis *sites, const struct trace *trace, uint32_t index,
                       struct window window)
 {
@@ -33,9 +46,8 @@ static bool take_span(struct site_analysis *sites, const struct trace *trace, ui
         return postpone(sites, index);
     }
     if (span->flags & SPAN_INCOMPLETE) {
-        bool seen = span->end >= window.from;
-        row->incomplete += seen;
-        row->unfinished += seen && span->end == trace_end(trace);
+        if (window_meets(window, span->start, span->end))
+            take_cut_span(row, trace, span);
         return true;
     }
     if (!window_holds(window, span->start, span->end))

@@ -10,7 +10,8 @@ struct site_figures {
     int64_t wall, cpu, self;
     struct distribution each_wall, each_cpu;
     uint64_t incomplete;
-    uint64_t unfinished; /* those of the incomplete that last to the end of the trace */
+    uint64_t unfinished;         /* those of the incomplete that last to the end of the trace */
+    int64_t hung_wall, hung_cpu; /* the most that one had taken when its boot ended */
 
     uint64_t marks;
     uint64_t failures; /* kernel calls that gave an error */

@@ -58,13 +58,18 @@ static bool take_state(struct thread_analysis *threads, uint32_t thread,
     int64_t start = state[0].time;
     int64_t end = state[1].time;
     row->in_state[state->state] += window_overlap(window, start, end);
-    if (window_holds(window, start, start)) {
+    if (start >= window.from && window_meets(window, start, end)) {
         row->switches += state->state == THREAD_RUNNING;
         row->preemptions += state->state == THREAD_READY && !state->woken;
     }
-    if (!window_holds(window, start, end) || state[1].state == THREAD_UNKNOWN)
+    if (!window_holds(window, start, end))
         return true;
-    if (state->state == THREAD_READY && state->woken && state[1].state == THREAD_RUNNING)
+    bool is_woken = state->state == THREAD_READY && state->woken;
+    if (state[1].state == THREAD_UNKNOWN) {
+        row->starved = MAX(row->starved, is_woken ? end - start : 0);
+        return true;
+    }
+    if (is_woken && state[1].state == THREAD_RUNNING)
         return distribution_add(&row->latency, end - start, start);
     if (state->state == THREAD_BLOCKED && state->cause != NO_INDEX)
         return take_wait(&threads->waits.items[state->cause], thread, start, end);

@@ -15,6 +15,7 @@ struct thread_figures {
     uint64_t preemptions;
     int64_t in_state[THREAD_EXITED + 1];
     struct distribution latency; /* from being woken to running */
+    int64_t starved; /* the longest that it was seen to wait so, with no run to end it */
     size_t next_state;
 };
 

@@ -213,7 +213,7 @@ void trace_append(struct trace *trace, const struct trace_event *event)
 {
     if (trace->failed || !advance_clock(trace, event->time) || !add_cpus(trace, event->cpu))
         return;
-    if (event->type != EVENT_GAP)
+    if (event->type != EVENT_GAP && event->type != EVENT_GAP_BEGINS)
         schedule_charge(trace, event);
 
     switch ((enum event_type)event->type) {
@@ -268,6 +268,12 @@ void trace_append(struct trace *trace, const struct trace_event *event)
         break;
     case EVENT_GAP:
         gap(trace, event);
+        break;
+    case EVENT_GAP_BEGINS:
+        schedule_begin_gap(trace, event->cpu);
+        break;
+    case EVENT_SWITCHES_OFF:
+        schedule_forget_states(trace);
         break;
     case EVENT_CUT:
         spans_abandon(trace, event->detail, trace->builder->now);

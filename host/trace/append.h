@@ -26,6 +26,8 @@ enum event_type {
                               interrupts whose entry was not seen */
     EVENT_GAP,             /* ends now; detail: enum gap_cause; values[0]: events lost;
  values[1]: whether it goes on with a freeze that has its gap */
+    EVENT_GAP_BEGINS,      /* at the CPU's latest event; this matters while other CPUs go on */
+    EVENT_SWITCHES_OFF,    /* the states of threads that do not run are no longer known */
     EVENT_CUT,             /* open spans of kind `detail` will get no end */
     EVENT_OVERHEAD,        /* real: ns that the recorder took since the last event */
     EVENT_RECORDER_ENTER,  /* the running context is the recorder's until the matching exit */

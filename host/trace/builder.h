@@ -40,7 +40,8 @@ struct core {
     int64_t last;     /* the time of its latest event */
     uint32_t running; /* NO_INDEX between threads */
     bool in_run;      /* false while `running` is only a guess from the events' thread ids */
-    double owed;      /* the cost of the latest event that follows its stamp */
+    bool in_gap;
+    double owed; /* the cost of the latest event that follows its stamp */
     double interrupts, recorder, recorder_thread; /* the open run's parts, unrounded */
     struct recorder_stay between_threads;
     VEC(struct interrupt_level) levels;
@@ -51,6 +52,7 @@ struct trace_builder {
     VEC(uint32_t) active;                     /* threads with a known state or open spans */
     VEC(uint32_t) beginners[SITE_KIND_COUNT]; /* threads that began one since that kind was cut */
     struct core cores[TRACE_MAX_CPUS];
+    uint32_t cores_in_gaps;
     int64_t now;
     bool boot_exists, boot_started;
     uint64_t next_first_byte;
@@ -90,5 +92,7 @@ void schedule_enter_interrupt(struct trace *trace, const struct trace_event *eve
 void schedule_exit_interrupt(struct trace *trace, const struct trace_event *event);
 void schedule_end_interrupts(struct trace *trace, uint8_t cpu);
 void schedule_forget(struct trace *trace, uint8_t cpu);
+void schedule_begin_gap(struct trace *trace, uint8_t cpu);
+void schedule_forget_states(struct trace *trace);
 
 #endif

@@ -26,6 +26,7 @@ static void set_state(struct trace *trace, uint32_t thread, struct trace_state s
     *added = state;
     struct activity *activity = activity_of(trace, thread);
     activity->state = state.state;
+    row->has_exited |= state.state == THREAD_EXITED;
     if (!activity->listed)
         list_as_active(trace, thread);
 }
@@ -109,6 +110,16 @@ void schedule_switch_out(struct trace *trace, uint8_t cpu, uint8_t state, uint32
         spans_cut(trace, thread, 0, core->last);
 }
 
+/* The recorder's thread may have displaced it there, and stays behind. */
+static void leave_other_cpu(struct trace *trace, struct activity *activity)
+{
+    if (activity->recorder.depth && activity->recorder.place == RECORDER_THREAD) {
+        trace->builder->cores[activity->cpu].between_threads = activity->recorder;
+        activity->recorder.depth = 0;
+    }
+    schedule_switch_out(trace, activity->cpu, THREAD_UNKNOWN, NO_INDEX);
+}
+
 void schedule_switch_in(struct trace *trace, uint8_t cpu, uint32_t thread, uint8_t leaving_state)
 {
     struct core *core = &trace->builder->cores[cpu];
@@ -120,7 +131,9 @@ void schedule_switch_in(struct trace *trace, uint8_t cpu, uint32_t thread, uint8
 
     struct activity *activity = activity_of(trace, thread);
     if (activity->cpu != cpu && trace->builder->cores[activity->cpu].running == thread)
-        schedule_switch_out(trace, activity->cpu, THREAD_UNKNOWN, NO_INDEX);
+        leave_other_cpu(trace, activity);
+    if (trace->builder->cores_in_gaps && activity->switched_out)
+        spans_cut(trace, thread, 0, activity->switched_out_at); /* it may have run there since */
     if (activity->switched_out)
         activity->away += (double)(core->last - activity->switched_out_at);
     activity->switched_out = false;
@@ -230,6 +243,12 @@ void schedule_forget(struct trace *trace, uint8_t cpu)
     core->levels.count = 0;
     core->owed = 0;
     core->between_threads.depth = 0;
+    builder->cores_in_gaps -= core->in_gap;
+    core->in_gap = false;
+    for (size_t other = 0; other < trace->cpus.count; other++) {
+        VEC_EACH (level, &builder->cores[other].levels)
+            *level = (struct interrupt_level){.recorder = level->recorder}; /* its spans go too */
+    }
 
     size_t kept = 0;
     for (size_t i = 0; i < builder->active.count; i++) {
@@ -247,4 +266,21 @@ void schedule_forget(struct trace *trace, uint8_t cpu)
                                       .kinds_begun = activity->kinds_begun};
     }
     builder->active.count = kept;
+}
+
+void schedule_begin_gap(struct trace *trace, uint8_t cpu)
+{
+    schedule_forget(trace, cpu);
+    trace->builder->cores[cpu].in_gap = true;
+    trace->builder->cores_in_gaps++;
+}
+
+void schedule_forget_states(struct trace *trace)
+{
+    struct trace_state unknown = {.time = trace->builder->now, .cause = NO_INDEX};
+    VEC_EACH (thread, &trace->builder->active) {
+        uint8_t state = activity_of(trace, *thread)->state;
+        if (state != THREAD_UNKNOWN && state != THREAD_RUNNING)
+            set_state(trace, *thread, unknown);
+    }
 }

@@ -18,6 +18,9 @@
 #define TRACE_MAX_THREADS 100000
 #define TRACE_MAX_TIME (INT64_C(1) << 62) /* 146 years */
 
+/* The thread that stands in for all while their switches are not recorded. */
+#define TRACE_ALL_THREADS "all threads"
+
 typedef uint32_t text_id; /* in trace.texts; 0 is "" */
 typedef uint32_t args_id; /* see trace/args.h; 0 is none */
 
@@ -104,6 +107,7 @@ struct trace_thread {
     uint32_t process;
     text_id name; /* may be ""; see trace_thread_name() */
     bool is_interrupts, is_idle;
+    bool has_exited;                 /* so its id may have gone to another */
     uint64_t stack_base, stack_size; /* 0 when unknown */
     VEC(struct trace_state) states;
     VEC(struct trace_priority) priorities;

@@ -6,6 +6,9 @@ import zlib
 US = 1000  # a tick, in nanoseconds
 
 RECORDS = {
+    "recorder_enter": (5, "B"),
+    "recorder_exit": (6, ""),
+    "info": (7, "IBBB"),
     "firmware": (8, "QQQII"),
     "name": (10, "IB"),
     "scope_begin": (16, "B"),
@@ -33,25 +36,27 @@ RECORDS = {
     "temperature": (58, "iB"),
 }
 NAME_KINDS = ["scope", "mark", "counter", "model", "operator", "thread", "interrupt", "object"]
-PREEMPTED, BLOCKED, ASLEEP = 1, 2, 3
+PREEMPTED, BLOCKED, ASLEEP, EXITED = 1, 2, 3, 5
+ALL_CLASSES, THREADS_CLASS = (1 << 17) - 1, 1 << 5
 SEMAPHORE_GIVE, SEMAPHORE_TAKE, MUTEX_LOCK, MUTEX_UNLOCK = 1, 2, 4, 5
 STACK, HEAP = 0, 1
 
 
 class Timeline:
-    """One boot, with a packet for each record. Times are in microseconds."""
+    """One boot of one CPU, with a packet for each record. Times are in microseconds."""
 
-    def __init__(self, thread=0):
+    def __init__(self, thread=0, cpu=0):
         self.bytes = b""
         self.time = self.count = self.depth = self.dropped = self.flags = 0
-        self.thread = thread
+        self.thread, self.cpu = thread, cpu
 
     def at(self, time, record, *values, text=None):
         number, layout = RECORDS[record]
         body = struct.pack(f"<I{layout}", number | (time & 0xFFFFFF) << 8, *values)
         if text is not None:
             body += (text if isinstance(text, bytes) else text.encode()) + b"\0"
-        header = struct.pack("<IBBHQI", 0xC1FC1FC1, 1, 0, 8 * (40 + len(body)), time, 10**6)
+        bits = 8 * (40 + len(body))
+        header = struct.pack("<IBBHQI", 0xC1FC1FC1, 1, self.cpu, bits, time, 10**6)
         header += struct.pack("<HBB", self.count, self.depth, self.flags)
         header += struct.pack("<III", self.count, self.dropped, self.thread)
         self.bytes += header + struct.pack("<I", zlib.crc32(header + body)) + body

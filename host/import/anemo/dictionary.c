@@ -228,6 +228,17 @@ static void replace_placeholder(struct dictionary *dictionary, enum anemo_name_k
     dictionary->unnamed -= kind <= ANEMO_NAME_COUNTER;
 }
 
+static void name_thread(struct trace *trace, uint32_t thread, text_id name)
+{
+    const struct trace_thread *row = thread == NO_INDEX ? NULL : &trace->threads.items[thread];
+    if (row && row->has_exited && row->name && row->name != name)
+        trace_warn(trace,
+                   "thread 0x%08" PRIx64 " ended and its id was used again under another name; "
+                   "the figures of both are under the last name, so tell them apart by time",
+                   row->id);
+    trace_name_thread(trace, thread, name);
+}
+
 void dictionary_name(struct dictionary *dictionary, uint8_t kind, uint32_t key, const char *text)
 {
     struct trace *trace = dictionary->trace;
@@ -235,7 +246,7 @@ void dictionary_name(struct dictionary *dictionary, uint8_t kind, uint32_t key, 
     if (!name || kind > ANEMO_NAME_NUMBER)
         return;
     if (kind == ANEMO_NAME_THREAD) {
-        trace_name_thread(trace, dictionary_row(dictionary, kind, key), name);
+        name_thread(trace, dictionary_row(dictionary, kind, key), name);
     } else if (kind == ANEMO_NAME_OBJECT) {
         trace_add_symbol(trace, (struct trace_symbol){.address = key, .name = name});
     } else {

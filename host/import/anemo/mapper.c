@@ -43,7 +43,7 @@ static uint32_t visible_thread(struct mapper *mapper)
         trace_warn(trace, "thread switches were switched off for a while; spans of that time are "
                           "under \"all threads\", and their cpu time includes other threads");
     uint32_t thread = trace_thread(trace, 0, ALL_THREADS_ID + mapper->cpu);
-    trace_name_thread(trace, thread, trace_intern_string(trace, "all threads"));
+    trace_name_thread(trace, thread, trace_intern_string(trace, TRACE_ALL_THREADS));
     return thread;
 }
 
@@ -53,6 +53,45 @@ static void append_context(struct mapper *mapper)
     event.subject = visible_thread(mapper);
     event.detail = (uint8_t)MIN(current_cpu(mapper)->interrupt_depth, UINT8_MAX);
     trace_append(mapper->trace, &event);
+}
+
+static bool is_followed(const struct mapper_cpu *cpu)
+{
+    return cpu->started && !cpu->in_gap && !cpu->was_frozen;
+}
+
+/* A thread can be taken up here before the CPU that it leaves records its own switch. */
+void mapper_catch_up(struct mapper *mapper, uint32_t thread)
+{
+    struct trace_event event = mapper_event(mapper, EVENT_NOTHING);
+    for (size_t i = 0; i < mapper->trace->cpus.count; i++) {
+        const struct mapper_cpu *cpu = &mapper->boot.cpus[i];
+        event.cpu = (uint8_t)i;
+        if (i != mapper->cpu && cpu->thread == thread && is_followed(cpu))
+            trace_append(mapper->trace, &event);
+    }
+}
+
+void mapper_expect_gap(struct mapper *mapper, uint8_t cpu)
+{
+    if (!mapper->boot.cpus[cpu].started || mapper->boot.cpus[cpu].in_gap)
+        return;
+    mapper->boot.cpus[cpu].in_gap = true;
+    struct trace_event event = mapper_event(mapper, EVENT_GAP_BEGINS);
+    event.cpu = cpu;
+    trace_append(mapper->trace, &event);
+}
+
+static void lose_sight_of_threads(struct mapper *mapper)
+{
+    uint8_t speaker = mapper->cpu;
+    for (size_t i = 0; i < mapper->trace->cpus.count; i++) {
+        mapper->cpu = (uint8_t)i;
+        if (i == speaker || is_followed(current_cpu(mapper)))
+            append_context(mapper);
+    }
+    mapper->cpu = speaker;
+    append(mapper, EVENT_SWITCHES_OFF, 0);
 }
 
 static void end_interrupts(struct mapper *mapper)
@@ -111,7 +150,7 @@ void mapper_apply_info(struct mapper *mapper, uint32_t classes, uint8_t status)
     if (changed & ANEMO_CLASS_THREADS && boot->has_threads) {
         cut_classes(mapper, ANEMO_CLASS_ALL & ~ANEMO_CLASS_INTERRUPTS);
         if (!(classes & ANEMO_CLASS_THREADS))
-            append_context(mapper);
+            lose_sight_of_threads(mapper);
     }
 }
 
@@ -200,6 +239,8 @@ void mapper_begin_packet(struct mapper *mapper, const struct packet *packet,
 
     struct mapper_cpu *cpu = current_cpu(mapper);
     bool starts_anew = entry->starts_cpu || entry->after_gap;
+    cpu->started = true;
+    cpu->in_gap = false;
     cpu->from_host = header->flags & ANEMO_PACKET_FROM_HOST;
     cpu->unsure = packet->traits & PACKET_UNSURE;
     if (!starts_anew && packet->traits & PACKET_CONTINUED)

@@ -8,10 +8,12 @@
 #include "trace/append.h"
 
 struct mapper_cpu {
+    bool started;
     bool from_host; /* this packet is a debugger's */
     uint32_t thread, interrupt_depth;
     bool unsure;          /* see PACKET_UNSURE */
     bool after_gap;       /* and no event since: time "since the previous record" is in the gap */
+    bool in_gap;          /* its next packet follows one */
     bool was_frozen;      /* since its last gap, which explains the next */
     bool in_stretch;      /* the recorder has had the CPU... */
     int64_t stretch_from; /* ...since then */
@@ -47,6 +49,9 @@ void mapper_begin_boot(struct mapper *mapper, const struct packet *first);
 void mapper_look_ahead(struct mapper *mapper, const struct packet *packet,
                        const struct records *records);
 
+/* The CPU's next packet follows a gap, in which other CPUs may have events. */
+void mapper_expect_gap(struct mapper *mapper, uint8_t cpu);
+
 void mapper_begin_packet(struct mapper *mapper, const struct packet *packet,
                          const struct ledger_entry *entry);
 void mapper_add(struct mapper *mapper, uint8_t cpu, const struct record *records, size_t count);
@@ -70,6 +75,7 @@ static inline struct trace_event mapper_event(const struct mapper *mapper, enum 
 
 /* mapper.c */
 void mapper_cut(struct mapper *mapper, enum site_kind kind);
+void mapper_catch_up(struct mapper *mapper, uint32_t thread);
 void mapper_apply_info(struct mapper *mapper, uint32_t classes, uint8_t status);
 
 /* meaning.c. mapper_interpret() fills in an event that so far has only its time and costs. */

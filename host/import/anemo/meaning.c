@@ -189,6 +189,8 @@ static void set_switch(struct mapper *mapper, const union record_fields *fields,
     event->detail = state_after(u32(fields->thread_switch.reason));
     event->values[0] = (int64_t)mapper->boot.costs[ANEMO_COST_OUTSIDE_SWITCH].before;
     event->values[1] = (int64_t)mapper->boot.costs[ANEMO_COST_OUTSIDE_SWITCH].after;
+    if (mapper->trace->cpus.count > 1)
+        mapper_catch_up(mapper, u32(fields->thread_switch.thread));
     mapper->boot.cpus[mapper->cpu].thread = u32(fields->thread_switch.thread);
     mapper->saw_switch = mapper->boot.has_threads = true;
 }

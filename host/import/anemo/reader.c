@@ -94,6 +94,15 @@ static bool is_overdue(const struct reader *reader, const struct lane *earliest)
             reader->arrived.end_time > next_time(earliest) + patience);
 }
 
+static void announce_gaps(struct reader *reader)
+{
+    for (size_t cpu = 0; cpu < reader->cpu_count; cpu++) {
+        const struct lane *lane = &reader->lanes[cpu];
+        if (lane->first && !lane->begun && lane->first->entry.after_gap)
+            mapper_expect_gap(&reader->mapper, (uint8_t)cpu);
+    }
+}
+
 static void release(struct reader *reader, bool everything)
 {
     while (reader->held_packets) {
@@ -112,6 +121,8 @@ static void release(struct reader *reader, bool everything)
         }
         if (!earliest || (must_wait && !everything && !is_overdue(reader, earliest)))
             return;
+        if (reader->cpu_count > 1)
+            announce_gaps(reader);
         advance(reader, earliest, runner_up);
     }
 }
