@@ -7,6 +7,7 @@ enum {
 };
 
 #define LEAST_SHARE 0.001
+#define SUSPECT_RATIO 2 /* times so far apart are not the same, whatever their noise */
 
 struct pairing {
     const struct measures *before, *after;
@@ -34,6 +35,13 @@ static struct layers layers_at(const struct measures *measures, size_t first)
            rows[end].model == rows[first].model)
         end++;
     return (struct layers){first, end - first};
+}
+
+static uint32_t fingerprint_of(const struct measures *measures, size_t layer)
+{
+    const struct trace *trace = measures->trace;
+    uint32_t model = trace->sites.items[measures->rows.items[layer].source].key.model;
+    return trace->models.items[model].fingerprint;
 }
 
 /* One more pair outweighs all likeness in time, which only settles ties. */
@@ -76,6 +84,13 @@ static bool align(struct pairing *pairing, struct layers before, struct layers a
     return true;
 }
 
+/* Each layer is then where it was, even if other branches ran. */
+static bool has_same_graph(const struct pairing *pairing, size_t before, size_t after)
+{
+    uint32_t fingerprint = fingerprint_of(pairing->before, before);
+    return fingerprint && fingerprint == fingerprint_of(pairing->after, after);
+}
+
 static bool pair_layers(struct pairing *pairing)
 {
     size_t settled = 0; /* models mostly come in the same order, so these need no second look */
@@ -87,10 +102,10 @@ static bool pair_layers(struct pairing *pairing)
                (pairing->taken.items[before.first] ||
                 strcmp(pairing->before->rows.items[before.first].model, model) != 0))
             before = layers_at(pairing->before, before.first + before.count);
-        if (before.count && !align(pairing, before, after))
+        if (before.count && !has_same_graph(pairing, before.first, after.first) &&
+            !align(pairing, before, after))
             return false;
-        if (before.count && before.first == settled && !pairing->one_model &&
-            pairing->taken.items[settled])
+        if (before.count && before.first == settled && !pairing->one_model)
             settled += before.count;
     }
     return true;
@@ -100,32 +115,64 @@ static void write_key(const struct pairing *pairing, const struct measure *row, 
 {
     bool is_model = row->kind == MEASURE_INFERENCE || row->kind == MEASURE_ARENA;
     key->buffer.count = 0;
-    out_printf(key, "%d %u %s/%s", row->kind, row->namesakes, pairing->one_model ? "" : row->model,
+    out_printf(key, "%d %s/%s", row->kind, pairing->one_model ? "" : row->model,
                pairing->one_model && is_model ? "" : row->name);
 }
 
-static bool pair_by_name(struct pairing *pairing)
+/* Rows with one key pair up in their order. */
+static bool pair_by_name(struct pairing *pairing, bool by_file)
 {
     struct pool keys = {0};
-    struct map rows_by_key = {0};
+    VEC(uint32_t) first = {0}; /* by key: 1 + an earlier row that is free, or 0 */
+    VEC(uint32_t) next = {0};  /* the same, by such a row */
     struct out key = {0};
-    bool done = true;
-    for (uint32_t i = 0; done && i < pairing->before->rows.count; i++) {
-        write_key(pairing, &pairing->before->rows.items[i], &key);
+    bool done = VEC_EXTEND(&next, pairing->before->rows.count);
+    for (uint32_t i = (uint32_t)next.count; done && i-- > 0;) {
+        const struct measure *row = &pairing->before->rows.items[i];
+        if (pairing->taken.items[i] || (by_file && !*row->file))
+            continue;
+        write_key(pairing, row, &key);
+        out_printf(&key, "\n%s", by_file ? row->file : "");
         uint32_t id = pool_intern(&keys, key.buffer.items, key.buffer.count);
-        done = id != NO_INDEX && map_put(&rows_by_key, id, i);
+        done = id != NO_INDEX && VEC_EXTEND(&first, (size_t)id + 1);
+        if (done) {
+            next.items[i] = first.items[id];
+            first.items[id] = i + 1;
+        }
     }
-    for (size_t i = 0; done && i < pairing->after->rows.count; i++) {
-        write_key(pairing, &pairing->after->rows.items[i], &key);
-        uint32_t row = map_get(&rows_by_key, pool_find(&keys, key.buffer.items, key.buffer.count));
-        if (row != NO_INDEX && !pairing->aligned.items[i] && !pairing->taken.items[row])
-            pair(pairing, row, i);
+    for (size_t i = 0; done && first.count && i < pairing->after->rows.count; i++) {
+        const struct measure *row = &pairing->after->rows.items[i];
+        if (pairing->aligned.items[i] || pairing->partners.items[i])
+            continue;
+        write_key(pairing, row, &key);
+        out_printf(&key, "\n%s", by_file ? row->file : "");
+        uint32_t id = pool_find(&keys, key.buffer.items, key.buffer.count);
+        if (id < first.count && first.items[id]) {
+            pair(pairing, first.items[id] - 1, i);
+            first.items[id] = next.items[first.items[id] - 1];
+        }
     }
     done &= !key.failed;
     pool_free(&keys);
-    map_free(&rows_by_key);
+    VEC_FREE(&first);
+    VEC_FREE(&next);
     out_free(&key);
     return done;
+}
+
+static bool is_slight(const struct change *change)
+{
+    return measure_kinds[change->subject->kind].unit == UNIT_SHARE &&
+           fabs(change->delta) < LEAST_SHARE;
+}
+
+bool change_is_real(const struct change *change, double margin)
+{
+    const struct measure *low = change->delta > 0 ? change->before : change->after;
+    const struct measure *high = change->delta > 0 ? change->after : change->before;
+    if (fabs(change->delta) > change->noise)
+        return !is_slight(change);
+    return low->median_high > 0 && high->median_low - low->median_high > margin;
 }
 
 static enum verdict judge(const struct change *change, double threshold)
@@ -134,7 +181,7 @@ static enum verdict judge(const struct change *change, double threshold)
     enum measure_unit unit = measure_kinds[subject->kind].unit;
     bool is_sampled = subject->kind == MEASURE_SAMPLES || subject->kind == MEASURE_SAMPLED_CALLER;
     double size = fabs(change->delta);
-    if (unit == UNIT_SHARE && size < LEAST_SHARE)
+    if (is_slight(change))
         return VERDICT_SAME;
     if (!change->before || !change->after) {
         if (is_sampled && size <= change->noise)
@@ -143,8 +190,14 @@ static enum verdict judge(const struct change *change, double threshold)
     }
     if (isnan(size))
         return VERDICT_UNSURE;
-    if (size <= change->noise || (unit != UNIT_BYTES && size <= threshold * change->before->value))
+    double margin = unit == UNIT_BYTES ? 0 : threshold * change->before->value;
+    if (size <= margin)
         return VERDICT_SAME;
+    if (!change_is_real(change, margin)) {
+        double least = MIN(change->before->value, change->after->value);
+        return unit == UNIT_NS && least + size > SUSPECT_RATIO * least ? VERDICT_UNSURE
+                                                                       : VERDICT_SAME;
+    }
     if (change->before->unsure || change->after->unsure)
         return VERDICT_UNSURE;
     return change->delta > 0 ? VERDICT_MORE : VERDICT_LESS;
@@ -178,6 +231,8 @@ static void add_change(struct diff *diff, const struct measure *before, const st
         return;
     if ((before && !before->is_leaf) || (after && !after->is_leaf))
         diff->rows.items[diff->rows.count++] = change;
+    else if (before && after)
+        diff->leaves.items[diff->leaves.count++] = change;
 }
 
 /* A span whose every instance was cut in one trace has not come or gone. */
@@ -226,7 +281,8 @@ bool diff_make(struct diff *diff, const struct measures *before, const struct me
                 VEC_EXTEND(&pairing.aligned, after->rows.count) &&
                 VEC_EXTEND(&pairing.taken, before->rows.count) &&
                 VEC_RESERVE(&diff->rows, before->rows.count + after->rows.count) &&
-                pair_layers(&pairing) && pair_by_name(&pairing);
+                VEC_RESERVE(&diff->leaves, after->rows.count) && pair_layers(&pairing) &&
+                pair_by_name(&pairing, true) && pair_by_name(&pairing, false);
     for (size_t i = 0; done && i < after->rows.count; i++) {
         uint32_t partner = pairing.partners.items[i];
         add_change(diff, partner ? &before->rows.items[partner - 1] : NULL, &after->rows.items[i],
@@ -250,6 +306,7 @@ bool diff_make(struct diff *diff, const struct measures *before, const struct me
 void diff_free(struct diff *diff)
 {
     VEC_FREE(&diff->rows);
+    VEC_FREE(&diff->leaves);
 }
 
 static const char *sampled_event(const struct measures *measures)

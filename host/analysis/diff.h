@@ -23,8 +23,9 @@ struct change {
 };
 
 struct diff {
-    VEC(struct change) rows; /* by kind, then the largest first */
-    size_t changed;          /* rows that are neither the same nor unsure */
+    VEC(struct change) rows;   /* by kind, then the largest first */
+    VEC(struct change) leaves; /* callers that only repeat their function's row */
+    size_t changed;            /* rows that are neither the same nor unsure */
 };
 
 /* A time or share must move by more than `threshold` of itself. False when memory runs out. Call
@@ -36,6 +37,10 @@ void diff_free(struct diff *diff);
 /* One of the two may be NULL. */
 struct change change_between(const struct measure *before, const struct measure *after,
                              double threshold);
+
+/* Whether chance does not explain it. A few long instances widen the noise of a mean enough to hide
+ * any change, so it also counts if the medians are surely over `margin` apart. */
+bool change_is_real(const struct change *change, double margin);
 
 /* Whether both sampled the same event, or neither sampled any. */
 bool diff_has_one_event(const struct measures *before, const struct measures *after);

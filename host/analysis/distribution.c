@@ -35,12 +35,16 @@ static ptrdiff_t rank_of(size_t count, unsigned percent)
     return (ptrdiff_t)(MAX(((uint64_t)count * percent + 99) / 100, 1) - 1);
 }
 
-int64_t distribution_percentile(struct distribution *set, unsigned percent)
+int64_t distribution_at(struct distribution *set, size_t rank)
 {
-    size_t count = set->values.count;
     if (set->min == set->max)
         return set->min;
-    return select_rank(set->values.items, 0, (ptrdiff_t)count - 1, rank_of(count, percent));
+    return select_rank(set->values.items, 0, (ptrdiff_t)set->values.count - 1, (ptrdiff_t)rank);
+}
+
+int64_t distribution_percentile(struct distribution *set, unsigned percent)
+{
+    return distribution_at(set, (size_t)rank_of(set->values.count, percent));
 }
 
 void distribution_settle(struct distribution *set)

@@ -32,6 +32,9 @@ void distribution_settle(struct distribution *set);
 
 /* The least value that `percent` of the values do not exceed; 0 for an empty set. */
 int64_t distribution_percentile(struct distribution *set, unsigned percent);
+
+/* The value with `rank` values before it in order. There must be one. */
+int64_t distribution_at(struct distribution *set, size_t rank);
 void distribution_free(struct distribution *set);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/search.h"
 #include "trace/names.h"
 
 enum {
@@ -28,6 +29,10 @@ const struct measure_description measure_kinds[] = {
     {"flash", "Flash", "loaded sections", UNIT_BYTES},
 };
 
+/* In roots of the count, either side of the middle rank. Two such intervals of one distribution
+ * fail to meet about as rarely as two means differ by their noise. */
+#define MEDIAN_REACH 1.1
+
 struct moments {
     double count, mean, squares;
 };
@@ -51,13 +56,28 @@ static struct measure mean_of(enum measure_kind kind, uint32_t source, struct mo
     return row;
 }
 
+static double tick_of(const struct trace *trace)
+{
+    uint64_t clock_hz = trace->boots.count ? trace->boots.items[0].clock_hz : 0;
+    return clock_hz ? 1e9 / (double)clock_hz : 0;
+}
+
+static void bound_median(struct measure *row, struct distribution *set, double tick)
+{
+    size_t count = set->values.count;
+    double place = ((double)count + 1) / 2 - MEDIAN_REACH * sqrt((double)count);
+    if (place < 1)
+        return;
+    row->median_low = (double)distribution_at(set, (size_t)place - 1) - tick;
+    row->median_high = (double)distribution_at(set, count - (size_t)place) + tick;
+}
+
 struct measure measure_of_spans(const struct trace *trace, uint64_t count, double mean,
                                 double squares)
 {
     struct measure row = mean_of(MEASURE_SCOPE, 0, (struct moments){(double)count, mean, squares});
-    uint64_t clock_hz = trace->boots.count ? trace->boots.items[0].clock_hz : 0;
     row.count = count;
-    row.noise += clock_hz ? 1e9 / (double)clock_hz : 0;
+    row.noise += tick_of(trace);
     return row;
 }
 
@@ -79,12 +99,26 @@ static const char *take_name(struct measures *measures)
     return id == NO_INDEX ? "" : pool_bytes(&measures->names, id);
 }
 
+static void add_share(struct measures *measures, struct measure *sum, const struct measure *row)
+{
+    sum->value += row->value;
+    sum->count += row->count;
+    sum->is_leaf &= row->is_leaf;
+    sum->noise = hypot(sum->noise, row->noise);
+    if (row->kind == MEASURE_THREAD) {
+        uint32_t *next = measures->next_namesake.items;
+        next[row->source] = next[sum->source];
+        next[sum->source] = row->source + 1;
+    }
+}
+
 /* Its name is what has been written to measures->name. Shares of one name add up. */
 static void add(struct measures *measures, struct measure row)
 {
     row.name = take_name(measures);
     row.model = row.model ? row.model : "";
     row.op = row.op ? row.op : "";
+    row.file = row.file ? row.file : "";
     if (measure_kinds[row.kind].unit == UNIT_NS && !row.count) {
         if (VEC_PUSH(&measures->cut))
             *VEC_LAST(&measures->cut) = row;
@@ -103,10 +137,7 @@ static void add(struct measures *measures, struct measure row)
     if (*last) {
         struct measure *earlier = &measures->rows.items[*last - 1];
         if (measure_kinds[row.kind].unit == UNIT_SHARE) {
-            earlier->value += row.value;
-            earlier->count += row.count;
-            earlier->is_leaf &= row.is_leaf;
-            earlier->noise = hypot(earlier->noise, row.noise);
+            add_share(measures, earlier, &row);
             return;
         }
         row.namesakes = earlier->namesakes + 1;
@@ -120,7 +151,7 @@ static void add_site(struct measures *measures, enum measure_kind kind, uint32_t
 {
     const struct trace *trace = measures->trace;
     const struct site_key *key = &trace->sites.items[site].key;
-    const struct site_figures *figures = &measures->analysis->sites.rows.items[site];
+    struct site_figures *figures = &measures->analysis->sites.rows.items[site];
     const struct trace_function_total *total = &figures->on_target;
     struct measure row = measure_of_spans(trace, (uint64_t)each.count, each.mean, each.squares);
     row.kind = kind;
@@ -133,6 +164,11 @@ static void add_site(struct measures *measures, enum measure_kind kind, uint32_t
     }
     if (!row.count && !figures->incomplete)
         return;
+    if (kind != MEASURE_FUNCTION || figures->cpu == figures->self)
+        bound_median(&row, &figures->each_cpu, tick_of(trace));
+    const struct trace_symbol *symbol =
+        key->kind == SITE_FUNCTION ? trace_find_symbol(trace, key->address) : NULL;
+    row.file = symbol ? trace_text(trace, symbol->file) : NULL;
     if (kind == MEASURE_LAYER) {
         trace_model_name(trace, key->model, &measures->name);
         row.model = take_name(measures);
@@ -140,6 +176,19 @@ static void add_site(struct measures *measures, enum measure_kind kind, uint32_t
     }
     trace_site_name(trace, site, &measures->name);
     add(measures, row);
+}
+
+/* Namesakes pair up in this order, which the order of events does not move. */
+struct place {
+    uint64_t address;
+    uint32_t index;
+};
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct place *a = left;
+    const struct place *b = right;
+    return a->address != b->address ? COMPARE(a->address, b->address) : COMPARE(a->index, b->index);
 }
 
 static void add_spans(struct measures *measures)
@@ -154,7 +203,9 @@ static void add_spans(struct measures *measures)
     struct {
         struct moments cpu, self;
     } *each = calloc(trace->sites.count + 1, sizeof *each);
-    if (!each) {
+    VEC(struct place) places = {0};
+    if (!each || !VEC_EXTEND(&places, trace->sites.count)) {
+        free(each);
         measures->failed = true;
         return;
     }
@@ -169,13 +220,18 @@ static void add_spans(struct measures *measures)
         VEC_EACH (layer, &model->layers)
             add_site(measures, MEASURE_LAYER, layer->site, each[layer->site].cpu);
     }
-    for (uint32_t site = 0; site < trace->sites.count; site++) {
+    for (uint32_t site = 0; site < places.count; site++)
+        places.items[site] = (struct place){trace->sites.items[site].key.address, site};
+    VEC_SORT(&places, compare_places);
+    VEC_EACH (place, &places) {
+        uint32_t site = place->index;
         uint32_t kind = trace->sites.items[site].key.kind;
         if (kind < COUNT_OF(kinds))
             add_site(measures, kinds[kind], site, each[site].cpu);
         if (kind == SITE_FUNCTION)
             add_site(measures, MEASURE_FUNCTION, site, each[site].self);
     }
+    VEC_FREE(&places);
     free(each);
 }
 
@@ -205,6 +261,22 @@ static double capacity_of(const struct measures *measures)
            (double)MAX(measures->trace->cpus.count, 1);
 }
 
+static bool stands_for_all(const struct trace *trace, uint32_t thread)
+{
+    return strcmp(trace_text(trace, trace->threads.items[thread].name), TRACE_ALL_THREADS) == 0;
+}
+
+/* The CPU time in a window that shows nothing of any thread. */
+static double hidden_in(const struct trace *trace, struct window window)
+{
+    double hidden = 0;
+    VEC_EACH (gap, &trace->gaps) {
+        if (gap->cause != GAP_FUNCTIONS)
+            hidden += (double)window_overlap(window, gap->start, gap->end);
+    }
+    return hidden;
+}
+
 /* With no scheduler events. */
 static void add_thread_estimates(struct measures *measures)
 {
@@ -225,78 +297,95 @@ static void add_thread_estimates(struct measures *measures)
     }
 }
 
-static struct measure share_of_slices(uint32_t thread, const double *shares)
+/* Nanoseconds in each slice. */
+struct sliced {
+    double ns[SLICES];
+};
+
+static struct measure share_of_slices(enum measure_kind kind, uint32_t source,
+                                      const struct sliced *part, const struct sliced *whole)
 {
     struct moments moments = {0};
-    for (int slice = 0; slice < SLICES; slice++)
-        moments_add(&moments, shares[slice]);
-    return mean_of(MEASURE_THREAD, thread, moments);
+    double all_parts = 0;
+    double all = 0;
+    for (int slice = 0; slice < SLICES; slice++) {
+        if (whole->ns[slice] < 1)
+            continue;
+        moments_add(&moments, part->ns[slice] / whole->ns[slice]);
+        all_parts += part->ns[slice];
+        all += whole->ns[slice];
+    }
+    struct measure row = mean_of(kind, source, moments);
+    row.value = all > 0 ? all_parts / all : NAN;
+    return row;
 }
 
-/* `known` is the share in which anything is known to have run, which a gap is not. */
-static void share_out(const struct measures *measures, double (*shares)[SLICES], double *known)
+/* `known` is the time in which a known thread ran, and `seen` all the time in which one could have
+ * been known. Gives how much longer a known thread ran than switches were off. */
+static double share_out(const struct measures *measures, struct sliced *own, struct sliced *known,
+                        struct sliced *seen)
 {
-    int64_t from = filter_window(&measures->analysis->filter, measures->trace).from;
-    int64_t length = measures->analysis->duration / SLICES;
-    double capacity = capacity_of(measures) / SLICES;
-    VEC_EACH (cpu, &measures->trace->cpus) {
-        VEC_EACH (run, &cpu->runs) {
-            for (int slice = 0; slice < SLICES; slice++) {
-                struct window part = {from + slice * length, from + (slice + 1) * length};
-                int64_t overlap = window_overlap(part, run->start, run->end);
-                if (!overlap)
-                    continue;
-                shares[run->thread][slice] += (double)use_of_run(run, part).own / capacity;
-                known[slice] += (double)overlap / capacity;
+    const struct trace *trace = measures->trace;
+    int64_t duration = measures->analysis->duration;
+    double lead = 0;
+    struct window part = {.to = filter_window(&measures->analysis->filter, trace).from};
+    for (int slice = 0; slice < SLICES; slice++) {
+        int64_t length = duration / SLICES + (slice < duration % SLICES);
+        part = (struct window){part.to, part.to + length};
+        seen->ns[slice] = (double)length * (double)trace->cpus.count - hidden_in(trace, part);
+        VEC_EACH (cpu, &trace->cpus) {
+            size_t end = ROWS_UNTIL(&cpu->runs, start, part.to);
+            for (size_t i = ROWS_UNTIL(&cpu->runs, end, part.from); i < end; i++) {
+                const struct trace_run *run = &cpu->runs.items[i];
+                double overlap = (double)window_overlap(part, run->start, run->end);
+                if (stands_for_all(trace, run->thread)) {
+                    seen->ns[slice] -= overlap;
+                    lead -= overlap;
+                } else {
+                    own[run->thread].ns[slice] += (double)use_of_run(run, part).own;
+                    known->ns[slice] += overlap;
+                    lead += overlap;
+                }
             }
         }
     }
+    return lead;
 }
 
-static bool add_load(struct measures *measures, const double *idle, const double *known)
-{
-    struct moments moments = {0};
-    double all_idle = 0;
-    double all_known = 0;
-    for (int slice = 0; slice < SLICES; slice++) {
-        if (known[slice] > 0)
-            moments_add(&moments, idle[slice] / known[slice]);
-        all_idle += idle[slice];
-        all_known += known[slice];
-    }
-    if (all_idle <= 0)
-        return false;
-    struct measure load = mean_of(MEASURE_CPU, 0, moments);
-    load.value = MAX(1 - all_idle / all_known, 0);
-    out_text(&measures->name, "load");
-    add(measures, load);
-    return true;
-}
-
-/* Returns whether an idle thread gave the CPU's load. */
+/* Returns whether an idle thread gave the CPU's load. One that never ran gives the most. */
 static bool add_threads(struct measures *measures)
 {
     const struct trace *trace = measures->trace;
-    double(*shares)[SLICES] = calloc(trace->threads.count + 1, sizeof *shares);
-    if (!shares) {
+    struct sliced *own = calloc(trace->threads.count + 1, sizeof *own);
+    if (!own) {
         measures->failed = true;
         return false;
     }
-    double idle[SLICES] = {0};
-    double known[SLICES] = {0};
-    share_out(measures, shares, known);
+    struct sliced idle = {0};
+    struct sliced known = {0};
+    struct sliced seen = {0};
+    bool has_idle = false;
+    bool is_mostly_known = share_out(measures, own, &known, &seen) > 0;
     for (uint32_t i = 0; i < trace->threads.count; i++) {
-        struct measure row = share_of_slices(i, shares[i]);
+        struct measure row = share_of_slices(MEASURE_THREAD, i, &own[i], &seen);
+        bool is_starved = row.value == 0 && measures->analysis->threads.rows.items[i].starved;
         if (trace->threads.items[i].is_idle) {
+            has_idle = true;
             for (int slice = 0; slice < SLICES; slice++)
-                idle[slice] += shares[i][slice];
-        } else if (row.value > 0) {
+                idle.ns[slice] += own[i].ns[slice];
+        } else if (row.value > 0 || is_starved) {
             trace_thread_name(trace, i, &measures->name);
             add(measures, row);
         }
     }
-    free(shares);
-    return add_load(measures, idle, known);
+    free(own);
+    struct measure load = share_of_slices(MEASURE_CPU, 0, &idle, &known);
+    if (!has_idle || !is_mostly_known || isnan(load.value))
+        return false;
+    load.value = MAX(1 - load.value, 0);
+    out_text(&measures->name, "load");
+    add(measures, load);
+    return true;
 }
 
 static void add_bytes(struct measures *measures, enum measure_kind kind, uint32_t source,
@@ -308,7 +397,13 @@ static void add_bytes(struct measures *measures, enum measure_kind kind, uint32_
 static void add_series(struct measures *measures, bool has_load)
 {
     struct moments load = {0};
-    for (uint32_t i = 0; i < measures->trace->series.count; i++) {
+    VEC(struct place) places = {0};
+    measures->failed |= !VEC_EXTEND(&places, measures->trace->series.count);
+    for (uint32_t i = 0; i < places.count; i++)
+        places.items[i] = (struct place){measures->trace->series.items[i].address, i};
+    VEC_SORT(&places, compare_places);
+    VEC_EACH (place, &places) {
+        uint32_t i = place->index;
         const struct trace_series *series = &measures->trace->series.items[i];
         const struct series_figures *figures = &measures->analysis->series.rows.items[i];
         if (series_is_region(series) && figures->count) {
@@ -322,6 +417,7 @@ static void add_series(struct measures *measures, bool has_load)
             }
         }
     }
+    VEC_FREE(&places);
     if (load.count > 0) {
         out_text(&measures->name, "load");
         add(measures, mean_of(MEASURE_CPU, 0, load));
@@ -356,6 +452,8 @@ static void add_fixed_memory(struct measures *measures)
 bool measures_make(struct measures *measures, const struct trace *trace, struct analysis *analysis)
 {
     *measures = (struct measures){.trace = trace, .analysis = analysis};
+    if (!VEC_EXTEND(&measures->next_namesake, trace->threads.count))
+        return false;
     add_spans(measures);
     add_samples(measures, MEASURE_SAMPLES);
     add_samples(measures, MEASURE_SAMPLED_CALLER);
@@ -370,6 +468,7 @@ void measures_free(struct measures *measures)
 {
     VEC_FREE(&measures->rows);
     VEC_FREE(&measures->cut);
+    VEC_FREE(&measures->next_namesake);
     VEC_FREE(&measures->last_by_key);
     pool_free(&measures->names);
     pool_free(&measures->keys);

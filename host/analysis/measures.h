@@ -42,12 +42,14 @@ struct measure {
     enum measure_kind kind;
     const char *name;
     const char *model, *op; /* of a layer; otherwise "" */
+    const char *file;       /* of a function, or "" */
     uint32_t source;        /* its site, thread, series or model */
-    uint32_t namesakes;     /* earlier rows of the same kind, model and name */
+    uint32_t namesakes;     /* earlier rows of the same kind, model and name, by address */
     uint64_t count;         /* of the spans or samples behind it, or 0 */
     double value;
-    double noise; /* how far chance may have moved the value */
-    bool unsure;  /* the spread is not known */
+    double noise;                   /* how far chance may have moved the value */
+    double median_low, median_high; /* where the median lies; both 0 if that is not known */
+    bool unsure;                    /* the spread is not known */
     bool is_leaf; /* a caller that calls nothing, and so repeats its function's row */
 };
 
@@ -55,8 +57,9 @@ struct measure {
 struct measures {
     const struct trace *trace;
     struct analysis *analysis;
-    VEC(struct measure) rows; /* the layers of a model are together, in graph order */
-    VEC(struct measure) cut;  /* spans with no whole instance, and so no value */
+    VEC(struct measure) rows;    /* the layers of a model are together, in graph order */
+    VEC(struct measure) cut;     /* spans with no whole instance, and so no value */
+    VEC(uint32_t) next_namesake; /* by thread: 1 + another that is in the same row, or 0 */
     struct pool names;
     struct pool keys;
     VEC(uint32_t) last_by_key;

@@ -26,9 +26,47 @@ bool rule_covers(const struct rule *rule, const struct measure *measure)
     return matches(rule->pattern, name);
 }
 
-static double percentile_of(struct distribution *set, unsigned percent)
+/* `unended` is the least that one more instance took, or 0. It counts where it would rank last. */
+static double percentile_of(struct distribution *set, unsigned percent, int64_t unended)
 {
-    return set->values.count ? (double)distribution_percentile(set, percent) : NAN;
+    uint64_t count = set->values.count;
+    double whole = count ? (double)distribution_percentile(set, percent) : NAN;
+    return unended && percent * (count + 1) > 100 * count ? fmax(whole, (double)unended) : whole;
+}
+
+/* A scope or a function may have been made to last, or be waiting for work that has run out. So
+ * only its cpu time shows a hang, and only if others of it have ended. */
+static int64_t hang_of(const struct rule *rule, const struct trace *trace,
+                       const struct site_figures *row)
+{
+    if (rule->kind == MEASURE_LAYER || rule->kind == MEASURE_INFERENCE)
+        return rule->figure == FIGURE_WALL ? row->hung_wall : row->hung_cpu;
+    return row->count && trace->has_scheduler ? row->hung_cpu : 0;
+}
+
+static double time_of(const struct rule *rule, const struct measures *measures, uint32_t source,
+                      bool with_unended)
+{
+    /* One CPU's events may stop before another's, and hide an end. */
+    with_unended &= measures->trace->cpus.count == 1;
+    if (rule->figure != FIGURE_WAKE) {
+        struct site_figures *row = &measures->analysis->sites.rows.items[source];
+        return percentile_of(rule->figure == FIGURE_WALL ? &row->each_wall : &row->each_cpu,
+                             rule->percentile,
+                             with_unended ? hang_of(rule, measures->trace, row) : 0);
+    }
+    double worst = NAN;
+    for (uint32_t next = source + 1; next; next = measures->next_namesake.items[next - 1]) {
+        struct thread_figures *row = &measures->analysis->threads.rows.items[next - 1];
+        worst = fmax(
+            worst, percentile_of(&row->latency, rule->percentile, with_unended ? row->starved : 0));
+    }
+    return worst;
+}
+
+static bool is_time(const struct rule *rule)
+{
+    return rule->figure == FIGURE_WALL || rule->figure == FIGURE_CPU || rule->figure == FIGURE_WAKE;
 }
 
 static double headroom_of(const struct trace *trace, const struct measure *measure, bool as_share)
@@ -42,20 +80,9 @@ static double headroom_of(const struct trace *trace, const struct measure *measu
 double rule_figure(const struct rule *rule, const struct measures *measures,
                    const struct measure *measure)
 {
-    struct analysis *analysis = measures->analysis;
-    uint32_t source = measure->source;
-    switch (rule->figure) {
-    case FIGURE_WALL:
-        return percentile_of(&analysis->sites.rows.items[source].each_wall, rule->percentile);
-    case FIGURE_CPU:
-        return percentile_of(&analysis->sites.rows.items[source].each_cpu, rule->percentile);
-    case FIGURE_WAKE:
-        return percentile_of(&analysis->threads.rows.items[source].latency, rule->percentile);
-    case FIGURE_HEADROOM:
+    if (rule->figure == FIGURE_HEADROOM)
         return headroom_of(measures->trace, measure, rule->unit == UNIT_SHARE);
-    default:
-        return measure->value;
-    }
+    return is_time(rule) ? time_of(rule, measures, measure->source, true) : measure->value;
 }
 
 static const char *take_text(struct judgement *judgement)
@@ -135,41 +162,68 @@ static bool refuse_if_cut(struct judgement *judgement, const struct rule *rule,
     return true;
 }
 
+static void judge_figure(struct judgement *judgement, const struct rule *rule,
+                         const struct measures *measures, const struct measure *measure,
+                         double figure)
+{
+    bool broken = weigh(judgement, rule, figure);
+    if (is_time(rule) && figure != time_of(rule, measures, measure->source, false))
+        out_text(&judgement->text, "; it had not ended when recording did");
+    conclude(judgement, rule, measure, NULL, broken);
+}
+
 static void judge_figures(struct judgement *judgement, const struct rule *rule,
                           const struct measures *measures)
 {
     VEC_EACH (measure, &measures->rows) {
         double figure = rule_covers(rule, measure) ? rule_figure(rule, measures, measure) : NAN;
-        if (!isnan(figure) && !refuse_if_cut(judgement, rule, measures, measure))
-            conclude(judgement, rule, measure, NULL, weigh(judgement, rule, figure));
+        if (isnan(figure) || refuse_if_cut(judgement, rule, measures, measure))
+            continue;
+        /* A wait that never ended can break a limit, but cannot show that it is kept. */
+        if (figure > rule->limit || !is_time(rule) ||
+            !isnan(time_of(rule, measures, measure->source, false)))
+            judge_figure(judgement, rule, measures, measure, figure);
     }
+}
+
+static void judge_change(struct judgement *judgement, const struct rule *rule,
+                         const struct measures *measures, const struct change *change)
+{
+    if (!change->before || !change->after || !rule_covers(rule, change->after) ||
+        refuse_if_cut(judgement, rule, measures, change->after))
+        return;
+    double base = rule->unit == UNIT_SHARE ? change->before->value : 1;
+    double growth = change->delta;
+    if (growth != 0)
+        growth = base > 0 ? growth / base : INFINITY;
+    bool broken = weigh(judgement, rule, growth);
+    bool is_real = change_is_real(change, rule->limit * base);
+    if (broken && !is_real)
+        out_text(&judgement->text, ", but inside the noise");
+    else if (broken && (change->before->unsure || change->after->unsure))
+        out_text(&judgement->text, "; its noise is not known");
+    conclude(judgement, rule, change->after, NULL, broken && is_real);
 }
 
 static void judge_growth(struct judgement *judgement, const struct rule *rule,
                          const struct measures *measures, const struct diff *diff)
 {
-    VEC_EACH (change, &diff->rows) {
-        if (!change->before || !change->after || !rule_covers(rule, change->after) ||
-            refuse_if_cut(judgement, rule, measures, change->after))
-            continue;
-        double growth = change->delta;
-        if (rule->unit == UNIT_SHARE && growth != 0)
-            growth = change->before->value > 0 ? growth / change->before->value : INFINITY;
-        bool broken = weigh(judgement, rule, growth);
-        bool is_noise = change->delta <= change->noise;
-        if (broken && is_noise)
-            out_text(&judgement->text, ", but inside the noise");
-        conclude(judgement, rule, change->after, NULL, broken && !is_noise);
-    }
+    VEC_EACH (change, &diff->rows)
+        judge_change(judgement, rule, measures, change);
+    VEC_EACH (change, &diff->leaves)
+        judge_change(judgement, rule, measures, change);
 }
 
-/* A wildcard must not pass over a span that lost every instance. */
+/* A wildcard must not pass over a span that lost every instance, or hung in its first. */
 static void judge_cut(struct judgement *judgement, const struct rule *rule,
                       const struct measures *measures)
 {
     VEC_EACH (measure, &measures->cut) {
-        if (rule_covers(rule, measure))
-            refuse_if_cut(judgement, rule, measures, measure);
+        if (!rule_covers(rule, measure) || refuse_if_cut(judgement, rule, measures, measure))
+            continue;
+        double figure = is_time(rule) ? rule_figure(rule, measures, measure) : NAN;
+        if (figure > rule->limit)
+            judge_figure(judgement, rule, measures, measure, figure);
     }
 }
 

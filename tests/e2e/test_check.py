@@ -193,3 +193,96 @@ def test_a_faulty_budget_is_refused(tmp_path, budget, cause):
     message = check(tmp_path, FIXTURES / "stream-v1.ctf", budget, status=2).stderr
     assert "budget.ini" in message
     assert cause in message
+
+
+def test_a_gap_does_not_thin_a_thread_s_load(tmp_path):
+    line = Timeline(1)
+    line.name("thread", 1, "main")
+    line.at(600, "thread_switch", 2, ASLEEP)
+    line.at(1000, "thread_ready", 1)
+    line.drop(1)
+    line.at(9000, "thread_ready", 1)
+    budget = "[trace]\nlost_events = 1\n[thread main]\nload = 50%"
+    assert "load: 60.0%" in check(tmp_path, line.save(tmp_path), budget, status=1).stdout
+
+
+def test_a_cpu_that_never_idles_is_fully_loaded(tmp_path):
+    line = Timeline(1)
+    line.name("thread", 2, "idle")
+    line.at(1000, "thread_switch", 3, ASLEEP)
+    result = check(tmp_path, line.save(tmp_path), "[cpu]\nload = 90%", status=1)
+    assert "load: 100.0%" in result.stdout
+
+
+def test_a_wake_limit_holds_for_each_thread_of_a_name(tmp_path):
+    line = Timeline(1)
+    for thread, delay in ((2, 10), (3, 900), (4, 10)):
+        line.name("thread", thread, "worker")
+        line.at(line.time + 100, "thread_ready", thread)
+        line.at(line.time + delay, "thread_switch", thread, PREEMPTED)
+        line.at(line.time + 50, "thread_switch", 1, ASLEEP)
+    result = check(tmp_path, line.save(tmp_path), "[thread worker]\nwake_max = 50 us", status=1)
+    assert "wake_max: 900.0 µs" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("limit", "status"),
+    [
+        ("[inference]\nmax", 1),
+        ("[inference]\np99", 1),
+        ("[inference]\np50", 0),
+        ("[layer]\ncpu_max", 1),
+        ("[scope spinning]\nmax", 1),
+        ("[scope waiting]\nmax", 0),
+        ("[scope *ing]\np50", 0),
+        ("[scope f*]\nmax", 0),
+        ("[thread]\nwake_max", 1),
+    ],
+)
+def test_a_hang_breaks_a_limit_although_it_has_no_end(tmp_path, limit, status):
+    line = Timeline(2)
+    for key, name in enumerate(("spinning", "waiting", "forever", "fine"), 1):
+        line.name("scope", key, name)
+    for key in (1, 2, 4):
+        line.span(line.time, line.time + 10, "scope", key)
+    line.at(40, "scope_begin", 2)
+    line.at(50, "thread_ready", 1)
+    line.at(60, "thread_switch", 1, ASLEEP)
+    line.at(70, "scope_begin", 3)
+    line.at(80, "scope_begin", 1)
+    line.at(90, "inference_begin", 1)
+    line.span(90, 100, "layer", 1, 0, 0, 1)
+    line.at(100, "inference_end", 1)
+    line.at(110, "inference_begin", 1)
+    line.at(110, "layer_begin", 1, 0, 1, 1)
+    line.at(120, "thread_ready", 3)
+    line.at(500_000, "mark", 0, 1)
+    result = check(tmp_path, line.save(tmp_path), f"{limit} = 1 ms", status=status)
+    assert ["had not ended" in text for text in failures(result)] == [True] * status
+
+
+def test_growth_covers_a_caller_that_calls_nothing(tmp_path):
+    def run(name, time):
+        line = Timeline()
+        for _ in range(4):
+            line.span(line.time + 5, line.time + 5 + time, "function", 0x100)
+        (tmp_path / name).mkdir()
+        return line.save(tmp_path / name)
+
+    baseline = ("--baseline", run("old", 100))
+    result = check(tmp_path, run("new", 200), "[caller]\ngrowth = 5%", *baseline, status=1)
+    assert "+100.0%" in result.stdout
+
+
+def test_a_share_that_diff_calls_the_same_has_not_grown(tmp_path):
+    def run(name, time):
+        line = Timeline(1)
+        line.name("thread", 2, "light")
+        for turn in range(10):
+            line.at(turn * 100_000 + 500, "thread_switch", 2, PREEMPTED)
+            line.at(line.time + time, "thread_switch", 1, ASLEEP)
+        line.at(1_000_000, "mark", 0, 1)
+        (tmp_path / name).mkdir()
+        return line.save(tmp_path / name)
+
+    check(tmp_path, run("new", 12), "[thread light]\ngrowth = 5%", "--baseline", run("old", 10))

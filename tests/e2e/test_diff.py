@@ -1,6 +1,7 @@
 """`anemo diff`, on the demo and on timelines whose changes are known."""
 
 import json
+import random
 import struct
 
 import pytest
@@ -250,3 +251,59 @@ def test_other_producers_traces_compare_with_their_conversions(data):
     found = diff(data / "traces/zephelin-tvm-ctf", data / "tef/zephelin-tvm-ctf.tef")
     assert found["changes"] == []
     assert sum(row["kind"] == "layer" for row in found["unchanged"]) == 7
+
+
+def test_a_slow_first_instance_does_not_hide_a_change(tmp_path):
+    old = scopes(tmp_path / "old", {"work": [1000] + [100] * 9, "spiky": [100] * 20})
+    new = scopes(tmp_path / "new", {"work": [1000] + [150] * 9, "spiky": [100] * 18 + [9000] * 2})
+    assert changes(old, new)[:2] == [("work", "more"), ("spiky", "unsure")]
+    assert changes(new, old)[0] == ("work", "less")
+    budget = tmp_path / "budget.ini"
+    budget.write_text("[scope work]\ngrowth = 10%")
+    anemo("check", new, "--baseline", old, "--budget", budget, status=1)
+
+
+@pytest.mark.parametrize("count", [5, 7, 10, 30])
+def test_noise_is_seldom_called_a_change(tmp_path, count):
+    chance = random.Random(count)
+    shapes = [
+        lambda: chance.gauss(1000, 100),
+        lambda: chance.lognormvariate(6, 1),
+        lambda: chance.gauss(chance.choice((300, 900)), 10),
+        lambda: chance.gauss(5000 if chance.random() < 0.1 else 500, 20),
+    ]
+
+    def run(path):
+        events = [
+            {"ph": "X", "name": f"s{i}", "pid": 1, "tid": 1, "dur": shapes[i % 4]()}
+            for i in range(1000)
+            for _ in range(count)
+        ]
+        path.write_text(json.dumps([event | {"ts": i * 1e5} for i, event in enumerate(events)]))
+        return path
+
+    verdicts = [verdict for _, verdict in changes(run(tmp_path / "old"), run(tmp_path / "new"))]
+    assert verdicts.count("more") + verdicts.count("less") <= 5
+
+
+def test_namesakes_pair_up_whichever_is_seen_first(tmp_path):
+    def run(name, stacks):
+        line = Timeline()
+        for thread, used in stacks:
+            line.name("thread", thread, "worker")
+            line.at(line.time + 1, "memory", thread << 12, 1024, used, used, thread, STACK)
+        return saved(line, tmp_path / name)
+
+    assert changes(run("old", [(1, 100), (2, 700)]), run("new", [(2, 700), (1, 100)])) == []
+
+
+def test_one_graph_s_branches_are_not_paired_with_each_other(tmp_path):
+    def run(subgraph, time):
+        line = Timeline()
+        line.name("operator", 1, "CONV")
+        line.at(0, "model", 0, 0xF00D, 0, 0, 0, 0, 1, 1)
+        for _ in range(4):
+            line.span(line.time, line.time + time, "layer", 1, subgraph, 0, 1)
+        return saved(line, tmp_path / str(subgraph))
+
+    assert changes(run(1, 100), run(2, 900)) == [("CONV_2_0", "added"), ("CONV_1_0", "removed")]
