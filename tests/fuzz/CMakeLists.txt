@@ -19,6 +19,9 @@ if(ANEMO_FUZZ)
                               COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 else()
   target_sources(fuzz_support PRIVATE replay.c)
+  # Only fuzzers link these, but the compiler and clang-tidy should see them.
+  add_library(fuzz_only OBJECT mutate_text.c plans.c)
+  target_link_libraries(fuzz_only PRIVATE anemo_host)
 endif()
 
 set(ANEMO_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, to write the fuzz seeds")
