@@ -7,6 +7,7 @@ enum {
 };
 
 #define LEAST_SHARE 0.001
+#define STANDARD_ERRORS 3
 #define SUSPECT_RATIO 2 /* times so far apart are not the same, whatever their noise */
 
 struct pairing {
@@ -203,6 +204,15 @@ static enum verdict judge(const struct change *change, double threshold)
     return change->delta > 0 ? VERDICT_MORE : VERDICT_LESS;
 }
 
+/* A short trace may have missed the rare times that a longer one shows to be usual. */
+static double noise_beside(const struct measure *row, const struct measure *other)
+{
+    if (!row->count || row->count >= other->count)
+        return row->noise;
+    double shortfall = 1 / (double)row->count - 1 / (double)other->count;
+    return MAX(row->noise, STANDARD_ERRORS * other->deviation * sqrt(shortfall));
+}
+
 struct change change_between(const struct measure *before, const struct measure *after,
                              double threshold)
 {
@@ -213,7 +223,7 @@ struct change change_between(const struct measure *before, const struct measure 
                             .after = after,
                             .subject = after ? b : a,
                             .delta = b->value - a->value,
-                            .noise = hypot(a->noise, b->noise)};
+                            .noise = hypot(noise_beside(a, b), noise_beside(b, a))};
     change.weight = isnan(change.delta) ? 0 : fabs(change.delta);
     if (measure_kinds[change.subject->kind].unit == UNIT_NS)
         change.weight *= (double)change.subject->count;

@@ -78,6 +78,7 @@ struct measure measure_of_spans(const struct trace *trace, uint64_t count, doubl
     struct measure row = mean_of(MEASURE_SCOPE, 0, (struct moments){(double)count, mean, squares});
     row.count = count;
     row.noise += tick_of(trace);
+    row.deviation = row.unsure ? 0 : sqrt(squares / (double)(count - 1));
     return row;
 }
 

@@ -48,6 +48,7 @@ struct measure {
     uint64_t count;         /* of the spans or samples behind it, or 0 */
     double value;
     double noise;                   /* how far chance may have moved the value */
+    double deviation;               /* of single spans */
     double median_low, median_high; /* where the median lies; both 0 if that is not known */
     bool unsure;                    /* the spread is not known */
     bool is_leaf; /* a caller that calls nothing, and so repeats its function's row */

@@ -178,6 +178,7 @@ static bool measure_frame(const struct scaling *scaling, const struct flame_grou
         *measure = measure_of_spans(scaling->comparison->queries[side]->trace, all.count, mean,
                                     MAX(all.squares - count * mean * mean, 0));
         measure->noise *= mean > 0 ? value / mean : 0;
+        measure->deviation *= mean > 0 ? value / mean : 0;
         measure->value = value;
     }
     return width > 0;

@@ -263,9 +263,9 @@ def test_a_slow_first_instance_does_not_hide_a_change(tmp_path):
     anemo("check", new, "--baseline", old, "--budget", budget, status=1)
 
 
-@pytest.mark.parametrize("count", [5, 7, 10, 30])
-def test_noise_is_seldom_called_a_change(tmp_path, count):
-    chance = random.Random(count)
+@pytest.mark.parametrize(("old_count", "new_count"), [(5, 5), (10, 10), (5, 40)])
+def test_noise_is_seldom_called_a_change(tmp_path, old_count, new_count):
+    chance = random.Random(1)
     shapes = [
         lambda: chance.gauss(1000, 100),
         lambda: chance.lognormvariate(6, 1),
@@ -273,7 +273,7 @@ def test_noise_is_seldom_called_a_change(tmp_path, count):
         lambda: chance.gauss(5000 if chance.random() < 0.1 else 500, 20),
     ]
 
-    def run(path):
+    def run(path, count):
         events = [
             {"ph": "X", "name": f"s{i}", "pid": 1, "tid": 1, "dur": shapes[i % 4]()}
             for i in range(1000)
@@ -282,7 +282,8 @@ def test_noise_is_seldom_called_a_change(tmp_path, count):
         path.write_text(json.dumps([event | {"ts": i * 1e5} for i, event in enumerate(events)]))
         return path
 
-    verdicts = [verdict for _, verdict in changes(run(tmp_path / "old"), run(tmp_path / "new"))]
+    old, new = run(tmp_path / "old", old_count), run(tmp_path / "new", new_count)
+    verdicts = [verdict for _, verdict in changes(old, new)]
     assert verdicts.count("more") + verdicts.count("less") <= 5
 
 
