@@ -25,12 +25,16 @@ static bool postpone(struct site_analysis *sites, uint32_t index)
 }
 
 static void take_cut_span(struct site_figures *row, const struct trace *trace,
-                          const struct trace_span *span)
+                          const struct trace_span *span, struct window window)
 {
+    size_t ended = ROWS_UNTIL(&trace->boots, end, span->end);
+    bool ends_boot = ended && trace->boots.items[ended - 1].end == span->end;
+    bool is_of_earlier_boot = ends_boot && window.from && span->end == window.from;
+    if (is_of_earlier_boot || !window_meets(window, span->start, span->end))
+        return;
     row->incomplete++;
     row->unfinished += span->end == trace_end(trace);
-    size_t ended = ROWS_UNTIL(&trace->boots, end, span->end);
-    if (ended && trace->boots.items[ended - 1].end == span->end) {
+    if (ends_boot) {
         row->hung_wall = MAX(row->hung_wall, span->end - span->start);
         row->hung_cpu = MAX(row->hung_cpu, span->cpu);
     }
@@ -46,8 +50,7 @@ static bool take_span(struct site_analysis *sites, const struct trace *trace, ui
         return postpone(sites, index);
     }
     if (span->flags & SPAN_INCOMPLETE) {
-        if (window_meets(window, span->start, span->end))
-            take_cut_span(row, trace, span);
+        take_cut_span(row, trace, span, window);
         return true;
     }
     if (!window_holds(window, span->start, span->end))

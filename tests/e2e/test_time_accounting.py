@@ -92,9 +92,9 @@ def test_a_boot_has_only_its_own_cuts_and_switches(tmp_path, boot):
         line.name("thread", 1, "main")
         line.at(0, "scope_begin", 1)
         line.at(500, "thread_switch", 2, ASLEEP)
-        line.at(600, "thread_ready", 1)
+        line.at(600, "scope_begin", 1)
     found = report(joined(tmp_path, *lines), "--boot", boot)
-    assert named(found["spans"], "forever")["incomplete"] == 1
+    assert named(found["spans"], "forever")["incomplete"] == 2
     assert named(found["threads"], "main")["switches"] == 1
 
 
