@@ -20,6 +20,7 @@ import {
   recordLinux,
   report,
   SCRATCH,
+  startSerialTarget,
   startTarget,
   WORKSPACE,
 } from "./workspace.mjs";
@@ -229,6 +230,28 @@ step("a hidden panel offers another source, and its capture opens", async (conte
   }
   await window.photograph("captured");
   await window.closeTabs();
+});
+
+step("a serial port is captured", async (context) => {
+  const panel = await capturePanel();
+  const { path, unplug } = await startSerialTarget();
+  context.after(unplug);
+  await field(panel, "Source").selectOption("port");
+  await field(panel, "Port").fill(path);
+  await field(panel, "Output folder").fill("traces");
+  await click(panel, "Start Capture");
+  await state(panel, "Capturing");
+  await until("events", async () => (await figure(panel, "Events")) > 10_000);
+  await click(panel, "Stop Capture");
+  await state(panel, "Stopped");
+  await unplug();
+  const [name] = await links(panel);
+  assert.equal(await figure(panel, "Events"), report(`traces/${name}`).events);
+  await click(panel, name);
+  await (await window.viewer(name)).getByText("classify").first().waitFor();
+  await window.photograph("serial");
+  await window.closeTabs();
+  await field(panel, "Port").fill("no-port");
 });
 
 step("a source that never comes is given up without an error", async () => {

@@ -87,17 +87,26 @@ export async function freePort() {
   return port;
 }
 
-/** The endless demo. It starts to run when something connects to its UART. */
-export async function startTarget(port) {
+/** The endless demo, once QEMU has said where its UART is. */
+async function startDemo(uart, stream) {
   const [program, ...words] = QEMU.split(" ");
-  const uart = `tcp:127.0.0.1:${port},server=on,wait=on`;
   const child = spawn(program, [...words, "-serial", uart, "-kernel", firmware("demo-endless")]);
   const closed = once(child, "close");
-  await once(child.stderr, "data");
-  return () => {
+  const [said] = await once(child[stream], "data");
+  const unplug = () => {
     child.kill("SIGKILL");
     return closed;
   };
+  return { said: String(said), unplug };
+}
+
+/** It starts to run when something connects. */
+export const startTarget = async (port) =>
+  (await startDemo(`tcp:127.0.0.1:${port},server=on,wait=on`, "stderr")).unplug;
+
+export async function startSerialTarget() {
+  const { said, unplug } = await startDemo("pty", "stdout");
+  return { path: /\/dev\/pts\/\d+/.exec(said)[0], unplug };
 }
 
 /** The ids of the processes that run `anemo COMMAND` on our workspace. */
