@@ -82,6 +82,9 @@ bool anemo_start(const struct anemo_setup *setup)
     struct anemo_recorder *recorder = &anemo_recorder;
     __asm__ volatile("" : : "r"(&anemo_descriptor)); /* or the linker would discard it */
     anemo_port_start();
+#ifdef ANEMO_PORT_UNSEEN_PREEMPTION
+    recorder->status |= ANEMO_STATUS_UNSEEN_PREEMPTION;
+#endif
     if (ANEMO_IMAGE_SIZE)
         recorder->image_sum = sum_image();
     recorder->clock_hz = setup->clock_hz;

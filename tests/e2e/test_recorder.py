@@ -189,6 +189,13 @@ def test_posix_threads_keep_their_own_spans(tmp_path):
     assert report(trace)["lost_events"] == 0
 
 
+@pytest.mark.parametrize("name", ["exceptions", "threads"])
+def test_posix_does_not_claim_to_leave_out_preemption(name, tmp_path):
+    figures = report(record_natively(name, tmp_path))
+    assert not figures["has_scheduler_events"]
+    assert figures["recorder_ns"] > 0
+
+
 def test_an_exception_ends_a_scope(tmp_path):
     rows = csv_rows(record_natively("exceptions", tmp_path), "scope")
     spans = [(row["name"], row["depth"], row["incomplete"]) for row in rows]

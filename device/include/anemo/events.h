@@ -180,7 +180,8 @@ enum anemo_tier {
 
 enum anemo_status {
     ANEMO_STATUS_DEAD_CLOCK = 1,
-    ANEMO_STATUS_FROZEN = 2
+    ANEMO_STATUS_FROZEN = 2,
+    ANEMO_STATUS_UNSEEN_PREEMPTION = 4
 };
 
 enum anemo_name_kind {

@@ -25,6 +25,8 @@ extern const char _init[], etext[];
 /* A stopped process cannot poll, so the clock is not left to be extended by polling. */
 #define ANEMO_PORT_TIME anemo_posix_time
 
+#define ANEMO_PORT_UNSEEN_PREEMPTION
+
 typedef int anemo_lock_key;
 
 ANEMO_UNTRACED uint64_t anemo_posix_time(void);

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/units.h"
+
 /* Stands in for all threads while their switches are not recorded. No real id is so large. */
 #define ALL_THREADS_ID (UINT64_C(1) << 32)
 
@@ -121,6 +123,7 @@ static void cut_classes(struct mapper *mapper, uint32_t classes)
 
 static void apply_status(struct mapper *mapper, uint8_t status)
 {
+    mapper->has_unseen_preemption |= (status & ANEMO_STATUS_UNSEEN_PREEMPTION) != 0;
     bool frozen = status & ANEMO_STATUS_FROZEN;
     if (status & ANEMO_STATUS_DEAD_CLOCK)
         trace_warn(mapper->trace, "the target's clock does not run, so its times mean nothing; "
@@ -204,10 +207,10 @@ static void append_losses(struct mapper *mapper, const struct ledger_entry *entr
 {
     if (entry->starts_cpu && entry->missing)
         trace_warn(mapper->trace,
-                   "boot %zu had recorded %" PRIu32 " events before the first that was read: the "
+                   "boot %zu had recorded %s before the first that was read: the "
                    "capture began late, or the ring overwrote them; to see a boot from its start, "
                    "begin the capture and then reset the target",
-                   mapper->trace->boots.count, entry->missing);
+                   mapper->trace->boots.count, units_counted(entry->missing, "event").text);
     if (entry->missing || (entry->after_gap && !entry->dropped))
         append_gap(mapper, cause_of_absence(mapper, entry), entry->missing, true);
     if (entry->dropped)
@@ -316,7 +319,8 @@ void mapper_add(struct mapper *mapper, uint8_t cpu_number, const struct record *
         mapper_interpret(mapper, record, &event);
         trace_append(mapper->trace, &event);
     }
-    mapper->trace->has_scheduler = mapper->saw_switch || !mapper->saw_threads;
+    mapper->trace->has_scheduler =
+        !mapper->has_unseen_preemption && (mapper->saw_switch || !mapper->saw_threads);
 }
 
 void mapper_finish(struct mapper *mapper)

@@ -39,7 +39,7 @@ struct mapper {
     uint32_t clock_hz;
     int64_t now; /* of the latest record, which was on `cpu` */
     uint8_t cpu;
-    bool saw_switch, saw_threads;
+    bool saw_switch, saw_threads, has_unseen_preemption;
     struct out console_line, early_console;
 };
 
