@@ -1,0 +1,141 @@
+/* The measures of each thread's share of the time, and of the CPU's load. */
+#include <math.h>
+
+#include "analysis/measuring.h"
+#include "analysis/search.h"
+#include "trace/names.h"
+
+enum {
+    SLICES = 10 /* a thread's instances are its shares of these parts of the trace */
+};
+
+static double capacity_of(const struct measures *measures)
+{
+    return (double)MAX(measures->analysis->duration, 1) *
+           (double)MAX(measures->trace->cpus.count, 1);
+}
+
+static bool stands_for_all(const struct trace *trace, uint32_t thread)
+{
+    return strcmp(trace_text(trace, trace->threads.items[thread].name), TRACE_ALL_THREADS) == 0;
+}
+
+/* The CPU time in a window that shows nothing of any thread. */
+static double hidden_in(const struct trace *trace, struct window window)
+{
+    double hidden = 0;
+    VEC_EACH (gap, &trace->gaps) {
+        if (gap->cause != GAP_FUNCTIONS)
+            hidden += (double)window_overlap(window, gap->start, gap->end);
+    }
+    return hidden;
+}
+
+void measure_thread_estimates(struct measures *measures)
+{
+    const struct trace *trace = measures->trace;
+    const struct sample_analysis *samples = &measures->analysis->samples;
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+        struct measure row = {.kind = MEASURE_THREAD, .source = i};
+        row.value =
+            (double)analysis_thread_cpu(measures->analysis, trace, i) / capacity_of(measures);
+        if (row.value <= 0 || thread->is_idle || thread->is_interrupts)
+            continue;
+        row.count = i < samples->threads.count ? samples->threads.items[i].cost.self_samples : 0;
+        row.unsure = !row.count;
+        row.noise = row.count ? SAMPLE_ERRORS * row.value / sqrt((double)row.count) : 0;
+        trace_thread_name(trace, i, &measures->name);
+        measures_add(measures, row);
+    }
+}
+
+/* Nanoseconds in each slice. */
+struct sliced {
+    double ns[SLICES];
+};
+
+static struct measure share_of_slices(enum measure_kind kind, uint32_t source,
+                                      const struct sliced *part, const struct sliced *whole)
+{
+    struct moments moments = {0};
+    double all_parts = 0;
+    double all = 0;
+    for (int slice = 0; slice < SLICES; slice++) {
+        if (whole->ns[slice] < 1)
+            continue;
+        moments_add(&moments, part->ns[slice] / whole->ns[slice]);
+        all_parts += part->ns[slice];
+        all += whole->ns[slice];
+    }
+    struct measure row = measure_of_mean(kind, source, moments);
+    row.value = all > 0 ? all_parts / all : NAN;
+    return row;
+}
+
+/* `known` is the time in which a known thread ran, and `seen` all the time in which one could have
+ * been known. Gives how much longer a known thread ran than switches were off. */
+static double share_out(const struct measures *measures, struct sliced *own, struct sliced *known,
+                        struct sliced *seen)
+{
+    const struct trace *trace = measures->trace;
+    int64_t duration = measures->analysis->duration;
+    double lead = 0;
+    struct window part = {.to = filter_window(&measures->analysis->filter, trace).from};
+    for (int slice = 0; slice < SLICES; slice++) {
+        int64_t length = duration / SLICES + (slice < duration % SLICES);
+        part = (struct window){part.to, part.to + length};
+        seen->ns[slice] = (double)length * (double)trace->cpus.count - hidden_in(trace, part);
+        VEC_EACH (cpu, &trace->cpus) {
+            size_t end = ROWS_UNTIL(&cpu->runs, start, part.to);
+            for (size_t i = ROWS_UNTIL(&cpu->runs, end, part.from); i < end; i++) {
+                const struct trace_run *run = &cpu->runs.items[i];
+                double overlap = (double)window_overlap(part, run->start, run->end);
+                if (stands_for_all(trace, run->thread)) {
+                    seen->ns[slice] -= overlap;
+                    lead -= overlap;
+                } else {
+                    own[run->thread].ns[slice] += (double)use_of_run(run, part).own;
+                    known->ns[slice] += overlap;
+                    lead += overlap;
+                }
+            }
+        }
+    }
+    return lead;
+}
+
+bool measure_threads(struct measures *measures)
+{
+    const struct trace *trace = measures->trace;
+    struct sliced *own = calloc(trace->threads.count + 1, sizeof *own);
+    if (!own) {
+        measures->failed = true;
+        return false;
+    }
+    struct sliced idle = {0};
+    struct sliced known = {0};
+    struct sliced seen = {0};
+    bool has_idle = false;
+    bool is_mostly_known = share_out(measures, own, &known, &seen) > 0;
+    for (uint32_t i = 0; i < trace->threads.count; i++) {
+        struct measure row = share_of_slices(MEASURE_THREAD, i, &own[i], &seen);
+        bool is_starved = row.value == 0 && measures->analysis->threads.rows.items[i].starved;
+        if (trace->threads.items[i].is_idle) {
+            has_idle = true;
+            for (int slice = 0; slice < SLICES; slice++)
+                idle.ns[slice] += own[i].ns[slice];
+        } else if (row.value > 0 || is_starved) {
+            trace_thread_name(trace, i, &measures->name);
+            measures_add(measures, row);
+        }
+    }
+    free(own);
+    struct measure load = share_of_slices(MEASURE_CPU, 0, &idle, &known);
+    if (!has_idle || !is_mostly_known || isnan(load.value))
+        return false;
+    load.value = MAX(1 - load.value, 0);
+    out_text(&measures->name, "load");
+    measures_add(measures, load);
+    return true;
+}
