@@ -2,12 +2,14 @@
 
 import gzip
 import json
+import re
 import shutil
+import subprocess
 from collections import defaultdict
 
 import pytest
 from converted import convert
-from support import FIXTURES, anemo, report
+from support import ANEMO, FIXTURES, anemo, report
 
 SAVED = FIXTURES / "saved-v1"
 
@@ -51,3 +53,31 @@ def test_a_saved_configuration_is_still_known_as_ours(tmp_path):
     folder = shutil.copytree(SAVED / "config", tmp_path / "app")
     anemo("config", folder, "--memory", "2s")
     assert "CONFIG_ANEMO_MEMORY_INTERVAL_MS=2000" in (folder / "anemo.conf").read_text()
+
+
+def first_numbers(lines):
+    """Where each whole-number field of each kind of row first stands: its line, kind and name."""
+    places = {}
+    for number, line in enumerate(lines):
+        for kind, fields in re.findall(r'"(anemo_\w+)":{([^}]*)}', line):
+            for field in re.findall(r'"(\w+)":-?\d+(?:,|$)', fields):
+                places.setdefault((kind, field), number)
+    return places
+
+
+@pytest.mark.parametrize("name", ["demo", "perf", "totals"])
+def test_a_row_that_points_outside_the_trace_does_no_harm(name, tmp_path):
+    """A fuzzer seldom hits one field among thousands, so each is tried, under the sanitizers."""
+    lines = gzip.decompress((SAVED / f"{name}.tef.gz").read_bytes()).decode().splitlines()
+    places = first_numbers(lines)
+    refusals = 0
+    for (kind, field), number in places.items():
+        edited = list(lines)
+        pattern = rf'("{kind}":{{[^}}]*"{field}":)-?\d+'
+        edited[number] = re.sub(pattern, r"\g<1>2139062143", lines[number])
+        (tmp_path / "edited.tef").write_text("\n".join(edited))
+        command = [ANEMO, "report", "--all", tmp_path / "edited.tef"]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        assert result.returncode in (0, 2), f"{kind}.{field}: {result.stderr}"
+        refusals += "does not fit" in result.stderr
+    assert 0 < refusals < len(places)
