@@ -134,6 +134,7 @@ bench:
 	@$(SUBMAKE) all firmware viewer/node_modules >&2
 	@for script in bench/host/bench_*.py; do $(PYTHON) $$script || exit; done
 	@$(SUBMAKE) -s run-bench-device
+	@ANEMO_BUILD=build $(PYTHON) -B tests/e2e/recorded.py
 
 bench-device:
 	@scripts/require build firmware bench

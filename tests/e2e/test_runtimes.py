@@ -6,11 +6,12 @@ import subprocess
 import sys
 
 import pytest
+from recorded import FINGERPRINTS, layer_errors
 from support import FIXTURES, ROOT, anemo, named, report
 
 RUNS = FIXTURES / "runtimes"
 INSTRUCTION_NS = 64
-KEYWORD, GESTURE = 0x5A9D2A02, 0x7BBE6DCD  # fingerprints
+KEYWORD, GESTURE = FINGERPRINTS.values()
 SCRIPT = ROOT / "device" / "runtimes" / "tvm" / "instrument_aot.py"
 
 
@@ -29,15 +30,12 @@ def counts(model):
     return [layer["count"] for layer in model["layers"]]
 
 
-@pytest.mark.parametrize(("name", "fingerprint"), [("keyword", KEYWORD), ("gesture", GESTURE)])
-def test_cpu_time_under_load_is_that_of_the_layer_alone(name, fingerprint):
-    alone = json.loads((RUNS / "tflm-alone.json").read_text())[name]
-    model = model_of(whole("tflm-threads.ctf"), fingerprint)
-    for layer, truth in zip(model["layers"], alone["layers_ns"], strict=True):
-        allowed = max(0.02 * truth, 10 * INSTRUCTION_NS)
-        assert abs(layer["cpu"]["min_ns"] - truth) <= allowed
-        assert abs(layer["cpu"]["max_ns"] - truth) <= allowed
-    assert model["cpu"]["median_ns"] == pytest.approx(alone["inference_ns"], rel=0.002)
+def test_cpu_time_under_load_is_that_of_the_layer_alone():
+    assert max(layer_errors()) <= 1
+    alone = json.loads((RUNS / "tflm-alone.json").read_text())
+    for name, fingerprint in FINGERPRINTS.items():
+        model = model_of(whole("tflm-threads.ctf"), fingerprint)
+        assert model["cpu"]["median_ns"] == pytest.approx(alone[name]["inference_ns"], rel=0.002)
 
 
 def test_wall_time_shows_the_preemption():

@@ -3,6 +3,7 @@ own, put into the stream by zephyr/selftest, or follow from the sources that ran
 
 import pytest
 from converted import csv_rows
+from recorded import last_uptime_ms, thread_errors
 from support import FIXTURES, named, report
 
 STREAMS = FIXTURES / "zephyr"
@@ -40,23 +41,15 @@ def test_simulated_work_takes_exactly_its_cpu_time():
 
 
 def test_threads_agree_with_the_kernels_statistics():
-    rows = events("time.ctf")
-    until_ns = int(named(rows, "kernel statistics")["start_ns"])
-    compared = set()
-    for thread in report(STREAMS / "time.ctf", "--to", f"{until_ns}ns")["threads"]:
-        if thread["cpu_share"] > 0.01:
-            kernel_ns = int(named(rows, thread["name"])["value"]) * 1000
-            ours_ns = thread["cpu_ns"] + thread["interrupts_ns"] + thread["recorder_ns"]
-            assert ours_ns == pytest.approx(kernel_ns, rel=0.02), thread["name"]
-            compared.add(thread["name"])
-    assert compared == {"idle", "demo_filter", "demo_logger", "demo_cruncher"}
+    errors = thread_errors()
+    assert set(errors) == {"idle", "demo_filter", "demo_logger", "demo_cruncher"}
+    assert max(errors.values()) <= 0.02
 
 
 def test_ten_minutes_end_at_the_kernels_uptime():
-    start_ns = report(STREAMS / "time.ctf")["boot_list"][0]["device_start_ns"]
-    last = [row for row in events("time.ctf") if row["name"] == "uptime ms"][-1]
-    assert int(last["value"]) > 600_000
-    assert start_ns + int(last["start_ns"]) == pytest.approx(int(last["value"]) * 1e6, abs=1e6)
+    kernel_ms, our_ms = last_uptime_ms()
+    assert kernel_ms > 600_000
+    assert our_ms == pytest.approx(kernel_ms, abs=1)
 
 
 def test_a_quiet_system_records_nothing_of_the_drain():
