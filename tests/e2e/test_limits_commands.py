@@ -1,6 +1,9 @@
 """The rows of docs/limits.md on capture, comparing, the viewer's server and anemo config."""
 
+import base64
 import json
+import os
+import random
 import re
 import socket
 import struct
@@ -227,3 +230,25 @@ def test_endless_answers(tmp_path, script, message):
     with piped(script) as endless:
         assert message in refusal("config", tmp_path, "--ask", stdin=endless)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.heavy
+def test_a_target_that_never_answers():
+    ours, theirs = os.openpty()
+    message = refusal("control", os.ttyname(theirs), "--tier", "full")
+    os.close(ours)
+    os.close(theirs)
+    assert "does not answer" in message
+
+
+@pytest.mark.heavy
+def test_the_size_of_a_report(tmp_path):
+    noise = random.Random(0).randbytes
+    with (tmp_path / "noisy.tef").open("w") as tef:
+        tef.write("[")
+        for time in range(2100):
+            args = {"text": base64.b64encode(noise(100_000)).decode()}
+            tef.write(json.dumps({"name": "n", "ph": "i", "ts": time, "args": args}) + ",\n")
+    arguments = ("convert", tmp_path / "noisy.tef", "-o", tmp_path / "report.html")
+    assert "256 MiB" in refusal(*arguments, **caps(2048, 60))
+    assert not (tmp_path / "report.html").exists()
