@@ -6,11 +6,11 @@ import subprocess
 import sys
 
 import pytest
+from firmware import NS_PER_INSTRUCTION
 from recorded import FINGERPRINTS, layer_errors
 from support import FIXTURES, ROOT, anemo, named, report
 
 RUNS = FIXTURES / "runtimes"
-INSTRUCTION_NS = 64
 KEYWORD, GESTURE = FINGERPRINTS.values()
 SCRIPT = ROOT / "device" / "runtimes" / "tvm" / "instrument_aot.py"
 
@@ -126,7 +126,7 @@ def test_graph_executor():
     assert layers[9]["op"] == "__nop"
     assert layers[16]["op"] == "tvmgen_default_fused_nn_softmax"
     for node in 3, 7, 8, 12, 15, 16:
-        instructions = layers[node]["cpu"]["median_ns"] / INSTRUCTION_NS
+        instructions = layers[node]["cpu"]["median_ns"] / NS_PER_INSTRUCTION
         assert 0 < instructions - 2000 * node < 100  # the rest is TVM's dispatch
 
 

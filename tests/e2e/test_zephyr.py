@@ -3,11 +3,11 @@ own, put into the stream by zephyr/selftest, or follow from the sources that ran
 
 import pytest
 from converted import csv_rows
+from firmware import NS_PER_INSTRUCTION
 from recorded import last_uptime_ms, thread_errors
 from support import FIXTURES, named, report
 
 STREAMS = FIXTURES / "zephyr"
-INSTRUCTION_NS = 64  # -icount shift=6
 
 
 def events(stream):
@@ -99,7 +99,7 @@ def test_calls_past_the_depth_limit_become_self_time():
     """run() calls middle() three times, which calls a leaf of 5,002 instructions twice. The shell
     sets the depth to 2 on the way."""
     calls = csv_rows(STREAMS / "calls.ctf", "function")
-    leaf_ns = 5002 * INSTRUCTION_NS
+    leaf_ns = 5002 * NS_PER_INSTRUCTION
     middles = [row for row in calls if row["name"] == calls[1]["name"]]
     for row in middles:
         assert int(row["cpu_ns"]) == pytest.approx(2 * leaf_ns, rel=0.02)
@@ -109,4 +109,4 @@ def test_calls_past_the_depth_limit_become_self_time():
 
 def test_totals_kept_on_the_target():
     leaf = max(report(STREAMS / "totals.ctf")["function_totals"], key=lambda row: row["self_ns"])
-    assert leaf["self_ns"] / leaf["count"] == pytest.approx(5002 * INSTRUCTION_NS, rel=0.02)
+    assert leaf["self_ns"] / leaf["count"] == pytest.approx(5002 * NS_PER_INSTRUCTION, rel=0.02)

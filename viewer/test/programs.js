@@ -10,6 +10,8 @@ import { chromium } from "playwright-core";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ANEMO = resolve(ROOT, process.env.ANEMO_BUILD ?? "build", "anemo");
 export const SITE = resolve(ANEMO, "../site/index.html");
+export const QEMU =
+  "qemu-system-arm -M mps2-an385 -icount shift=6,sleep=off -display none -monitor none -semihosting-config enable=on,target=native";
 
 export function anemo(...args) {
   return execFileSync(ANEMO, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });

@@ -4,12 +4,10 @@ import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { anemo, launchBrowser, ROOT, SITE, serve, settle } from "./programs.js";
+import { anemo, launchBrowser, QEMU, ROOT, SITE, serve, settle } from "./programs.js";
 
 const TIMEOUT_MS = 90_000;
 const UNITS = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9, B: 1, KiB: 2 ** 10, MiB: 2 ** 20, "%": 0.01 };
-const QEMU =
-  "qemu-system-arm -M mps2-an385 -icount shift=6,sleep=off -display none -monitor none -semihosting-config enable=on,target=native -serial stdio -kernel";
 
 export const SCRATCH = mkdtempSync(join(tmpdir(), "anemo-viewer-"));
 export const DEMO_ELF = join(ROOT, "build/firmware/demo.elf");
@@ -20,7 +18,8 @@ const DATA = process.env.ANEMO_TEST_DATA;
 export const data = (path) => resolve(DATA ?? "", path);
 export const needsData = { skip: !DATA && "ANEMO_TEST_DATA is not set" };
 
-export const capture = (elf, trace) => anemo("capture", "-o", trace, "--", ...QEMU.split(" "), elf);
+export const capture = (elf, trace) =>
+  anemo("capture", "-o", trace, "--", ...QEMU.split(" "), "-serial", "stdio", "-kernel", elf);
 
 capture(DEMO_ELF, DEMO_TRACE);
 const browser = await launchBrowser();

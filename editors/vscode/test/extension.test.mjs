@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { anemo, launchBrowser, ROOT } from "../../../viewer/test/programs.js";
+import { anemo, launchBrowser, QEMU, ROOT } from "../../../viewer/test/programs.js";
 import { startCodeServer } from "./code-server.mjs";
 import { THEME_SETTINGS, until, Window } from "./window.mjs";
 import {
@@ -15,7 +15,6 @@ import {
   PROGRAM,
   plugIn,
   processes,
-  QEMU,
   read,
   recordLinux,
   report,

@@ -5,10 +5,8 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSyn
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { ANEMO, anemo, ROOT } from "../../../viewer/test/programs.js";
+import { ANEMO, anemo, QEMU, ROOT } from "../../../viewer/test/programs.js";
 
-export const QEMU =
-  "qemu-system-arm -M mps2-an385 -icount shift=6,sleep=off -display none -monitor none -semihosting-config enable=on,target=native";
 export const SCRATCH = mkdtempSync(join(tmpdir(), "anemo-vscode-"));
 export const WORKSPACE = join(SCRATCH, "gestures");
 export const PROGRAM = join(SCRATCH, "anemo");
