@@ -86,7 +86,8 @@ struct model_op {
     uint32_t subgraph, index;
     struct slice inputs, outputs; /* of `operands` */
     struct slice options;
-    int64_t workspace; /* bytes, where TVM states them */
+    int64_t workspace;   /* bytes, where TVM states them */
+    uint32_t npu_stream; /* 1 + its place among the NPU's command streams, or 0 */
 
     uint32_t type; /* the name, less what tells TVM's functions of one kind apart */
     bool is_view;  /* it gives its input a new shape, and has nothing to do */
@@ -108,6 +109,7 @@ struct model {
     VEC(uint32_t) operands;   /* tensors, with NO_INDEX for one that is left out */
     VEC(struct model_option) options;
     VEC(struct model_scale) scales;
+    struct npu *npu; /* see model/npu.h; NULL unless an operator runs on one */
 
     int64_t known_macs, parameters, weight_bytes, variable_bytes;
     uint32_t unknown_ops; /* whose MACs are unknown */
