@@ -68,6 +68,8 @@ static void write_tables(struct tef_writer *writer)
         write_row(writer, ROW_SERIES, series);
     VEC_EACH (symbol, &trace->symbols)
         write_row(writer, ROW_SYMBOL, symbol);
+    VEC_EACH (deadline, &trace->deadlines)
+        write_row(writer, ROW_DEADLINE, deadline);
     VEC_EACH (total, &trace->function_totals)
         write_row(writer, ROW_FUNCTION_TOTAL, total);
     VEC_EACH (folder, &trace->memory_map.folders.rows)

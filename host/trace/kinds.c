@@ -10,6 +10,8 @@ const struct site_properties site_kinds[] = {
     [SITE_KERNEL] = {"kernel", .has_spans = true, .outlasts_capture = true},
     [SITE_EVENT] = {.name = "event"},
     [SITE_LOG] = {.name = "log"},
+    [SITE_FLOW] = {.name = "flow"},
+    [SITE_DEADLINE] = {.name = "deadline"},
 };
 
 const struct series_properties series_kinds[] = {

@@ -15,6 +15,8 @@ enum site_kind {
     SITE_KERNEL = 5, /* a kernel call, a work item, a timer's expiry, a power state */
     SITE_EVENT = 6,  /* an application's instant event */
     SITE_LOG = 7,    /* a line of text: the mark's values[0] is its text_id */
+    SITE_FLOW = 8,   /* see trace/flows.h for this and the next */
+    SITE_DEADLINE = 9,
     SITE_KIND_COUNT
 };
 

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "trace/flows.h"
+
 const char *trace_role_name(const struct trace_thread *thread)
 {
     return thread->is_idle ? "idle" : thread->is_recorder ? "recorder" : "application";
@@ -57,6 +59,10 @@ void trace_site_short_name(const struct trace *trace, uint32_t site, struct out 
         trace_address_name(trace, key->address, out);
     } else if (key->kind == SITE_INTERRUPT && !key->name) {
         out_printf(out, "irq %" PRId64, (int64_t)key->address);
+    } else if (key->kind == SITE_FLOW) {
+        out_text(out, key->index == FLOW_BEGIN ? " begins"
+                      : key->index == FLOW_END ? " ends"
+                                               : " is taken over");
     } else if (key->kind == SITE_KERNEL && key->address) {
         out_char(out, ' ');
         trace_address_name(trace, key->address, out);

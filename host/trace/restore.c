@@ -2,6 +2,7 @@
  * trace.h makes to its readers. */
 #include "trace/arenas.h"
 #include "trace/args.h"
+#include "trace/flows.h"
 #include "trace/layouts.h"
 #include "trace/rows.h"
 
@@ -308,6 +309,9 @@ bool restore_row(struct restorer *restorer, struct trace *trace, const struct tr
         return restore_series(trace, &row->as.series);
     case ROW_SYMBOL:
         trace_add_symbol(trace, row->as.symbol);
+        return true;
+    case ROW_DEADLINE:
+        trace_give_deadline(trace, row->as.deadline.name, row->as.deadline.time);
         return true;
     case ROW_FUNCTION_TOTAL:
         return row->as.function_total.site < trace->sites.count &&

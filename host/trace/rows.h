@@ -32,6 +32,7 @@ enum row_kind {
     ROW_STACK,
     ROW_SERIES,
     ROW_SYMBOL,
+    ROW_DEADLINE,
     ROW_FUNCTION_TOTAL,
     ROW_MEMORY_FOLDER,
     ROW_MEMORY_SYMBOL,
@@ -73,6 +74,7 @@ union row_fields {
     struct trace_site site;
     struct trace_series series;
     struct trace_symbol symbol;
+    struct trace_deadline deadline;
     struct trace_function_total function_total;
     struct memory_item memory_item; /* a folder or a symbol */
     struct trace_gap gap;

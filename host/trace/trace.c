@@ -76,6 +76,7 @@ void trace_free(struct trace *trace)
     VEC_FREE(&trace->stack_words);
     VEC_FREE(&trace->crash_frames);
     VEC_FREE(&trace->symbols);
+    VEC_FREE(&trace->deadlines);
     VEC_FREE(&trace->warnings);
     VEC_FREE(&trace->memory_map.symbols.rows);
     VEC_FREE(&trace->memory_map.folders.rows);

@@ -18,6 +18,7 @@
 #define TRACE_MAX_CPUS 256
 #define TRACE_MAX_DEPTH 4096 /* spans open at once on one thread */
 #define TRACE_MAX_THREADS 100000
+#define TRACE_MAX_DEADLINES 2000
 #define TRACE_MAX_TIME (INT64_C(1) << 62) /* 146 years */
 
 typedef uint32_t text_id; /* in trace.texts; 0 is "" */
@@ -29,7 +30,7 @@ struct site_key {
     uint32_t kind;
     text_id name;             /* layer: the operator; function and inference: may be "" */
     uint32_t model;           /* inference and layer */
-    uint32_t subgraph, index; /* layer */
+    uint32_t subgraph, index; /* layer; a flow has an index too */
     uint32_t binary;          /* function in a sampled process: 1 + its index in profile.binaries */
 };
 
@@ -264,6 +265,12 @@ struct trace_gap {
     uint32_t cpu;
 };
 
+/* See trace/flows.h. */
+struct trace_deadline {
+    int64_t time;
+    text_id name;
+};
+
 struct trace_symbol {
     uint64_t address; /* as the trace has it */
     text_id name, file;
@@ -290,6 +297,7 @@ struct trace {
     VEC(struct trace_stack_word) stack_words;   /* by crash, and then by offset */
     VEC(struct trace_crash_frame) crash_frames; /* by crash */
     VEC(struct trace_symbol) symbols;
+    VEC(struct trace_deadline) deadlines;
     VEC(text_id) warnings;
     struct memory_map memory_map;
     struct trace_profile profile;

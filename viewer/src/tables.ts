@@ -3,7 +3,7 @@ import type { Box, Hit, Scale, WeightUnit } from "./protocol";
 
 export type SpanKind = | "scope" | "function" | "interrupt" | "inference" | "layer" | "kernel";
 export type SiteKind = | "scope" | "function" | "interrupt" | "inference" | "layer" | "kernel"
-  | "event" | "log";
+  | "event" | "log" | "flow" | "deadline";
 export type GapCause = | "dropped" | "functions_dropped" | "missing" | "damage" | "frozen"
   | "kernel_calls_dropped" | "values_dropped";
 export type MeasureKind = | "layer" | "inference" | "scope" | "function" | "caller" | "interrupt"

@@ -226,6 +226,7 @@ ANEMO_CALL_(void, anemo_set_name,
 }
 #endif
 
+#include <anemo/flows.h>
 #include <anemo/inference.h>
 
 #endif

@@ -32,6 +32,14 @@
             ANEMO_OR_FORWARD_(anemo_value_(ANEMO_KIND_(event), bits, &anemo_name_), event, \
                               &anemo_name_, bits, 0, NULL);                                \
     } while (0)
+#define ANEMO_FLOW_(event, name, id, deadline)                                                 \
+    do {                                                                                       \
+        static ANEMO_DEFINE_(anemo_name_, name, ANEMO_NAME_MARK);                              \
+        if (anemo_recording(ANEMO_CLASS_SCOPES))                                               \
+            ANEMO_OR_FORWARD_(anemo_flow_(ANEMO_KIND_(event), &anemo_name_,                    \
+                                          (uint32_t)(uintptr_t)(id), deadline),                \
+                              event, &anemo_name_, (uint32_t)(uintptr_t)(id), deadline, NULL); \
+    } while (0)
 #define ANEMO_SET_NAME_(kind, id, name)                            \
     do {                                                           \
         static struct anemo_name anemo_name_;                      \
@@ -46,6 +54,7 @@
 #define ANEMO_GUARD_(scope) (void)sizeof(scope)
 #define ANEMO_SCOPE_(name, variable) (void)sizeof(name)
 #define ANEMO_VALUE_(event, kind, name, bits) (void)sizeof(bits)
+#define ANEMO_FLOW_(event, name, id, deadline) (void)(sizeof(id) + sizeof(deadline))
 #define ANEMO_SET_NAME_(kind, id, name) (void)sizeof(id)
 #endif
 
@@ -62,6 +71,8 @@ ANEMO_UNTRACED void anemo_emit_(uint32_t kind, uint32_t first, uint32_t second);
 ANEMO_UNTRACED void anemo_scope_begin_(struct anemo_name *scope);
 ANEMO_UNTRACED void anemo_scope_end_(struct anemo_name *scope);
 ANEMO_UNTRACED void anemo_value_(uint32_t kind, uint32_t bits, struct anemo_name *name);
+ANEMO_UNTRACED void anemo_flow_(uint32_t kind, struct anemo_name *name, uint32_t id,
+                                uint32_t deadline);
 ANEMO_UNTRACED void anemo_event_(const char *name, uint32_t arg0, uint32_t arg1);
 ANEMO_UNTRACED void anemo_text_(uint32_t id, const char *text);
 ANEMO_UNTRACED void anemo_interrupt_enter_(int number);

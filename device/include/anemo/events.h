@@ -125,11 +125,16 @@ enum anemo_envelope {
     EVENT(162, processor, LONG, FIELD(u32, hz)) \
     EVENT(163, taken, NONE, FIELD(u32, ticks)) \
     EVENT(164, summed_switch, NONE, FIELD(u32, taken)) \
+    EVENT(167, deadline, PLAIN, FIELD(u32, microseconds)) \
     EVENT(168, thread_role, PLAIN, FIELD(x32, thread) FIELD(u8, role)) \
     EVENT(169, left_out, NONE, FIELD(u32, count) FIELD(u8, ranks)) \
     EVENT(170, summing, NONE, FIELD(u32, overhead) FIELD(u8, state)) \
     EVENT(171, reset, PLAIN, FIELD(x32, thread) FIELD(u8, cause)) \
     EVENT(176, stack_word, PLAIN, FIELD(x32, address) FIELD(u16, offset)) \
+    EVENT(180, flow_begin, PLAIN, FIELD(u32, id) FIELD(u16, mark)) \
+    EVENT(181, flow_step, PLAIN, FIELD(u32, id) FIELD(u16, mark)) \
+    EVENT(182, flow_end, PLAIN, FIELD(u32, id) FIELD(u16, mark)) \
+    EVENT(183, flow_deadline, PLAIN, FIELD(u32, microseconds) FIELD(u16, mark)) \
     EVENT(192, thread_reveal, NONE, FIELD(x32, thread) FIELD(u32, ticks)) \
     EVENT(200, fault, LONG, FIELD(x32, pc) FIELD(x32, link) FIELD(u8, system)) \
     EVENT(208, interrupt_reveal, NONE, FIELD(u32, wall) FIELD(u32, ticks) FIELD(i16, number)) \

@@ -8,6 +8,7 @@
 /* Kinds of row that have no name in the stream. */
 enum {
     ROW_FUNCTION = 0x100,
+    ROW_FLOW = 0x180,   /* plus the kind of point */
     ROW_KERNEL = 0x200, /* plus the operation */
 };
 
@@ -123,6 +124,19 @@ uint32_t dictionary_function(struct dictionary *dictionary, uint32_t address)
     return remember(dictionary, &dictionary->rows, key, site);
 }
 
+static uint32_t find_flow(struct dictionary *dictionary, uint32_t key, enum flow_point point)
+{
+    text_id name = name_or_placeholder(dictionary, ANEMO_NAME_MARK, key);
+    return remember(dictionary, &dictionary->rows, map_pair(ROW_FLOW + point, key),
+                    trace_flow_site(dictionary->trace, name, point));
+}
+
+uint32_t dictionary_flow(struct dictionary *dictionary, uint32_t key, enum flow_point point)
+{
+    uint32_t site = map_get(&dictionary->rows, map_pair(ROW_FLOW + point, key));
+    return site != NO_INDEX ? site : find_flow(dictionary, key, point);
+}
+
 uint32_t dictionary_kernel(struct dictionary *dictionary, uint8_t operation, uint32_t object)
 {
     if (operation == ANEMO_OPERATION_syscall || operation == ANEMO_OPERATION_power_state)
@@ -186,6 +200,15 @@ static void rename_layers(struct dictionary *dictionary)
     }
 }
 
+static void rename_flow(struct dictionary *dictionary, uint32_t key)
+{
+    for (enum flow_point point = 0; point < FLOW_POINT_COUNT; point++) {
+        uint32_t old = map_get(&dictionary->rows, map_pair(ROW_FLOW + point, key));
+        if (old != NO_INDEX)
+            trace_merge_site(dictionary->trace, old, find_flow(dictionary, key, point));
+    }
+}
+
 static void move_model(struct trace *trace, uint32_t from, uint32_t into)
 {
     for (uint32_t site = 0; from != into && site < trace->sites.count; site++) {
@@ -215,6 +238,8 @@ static void replace_placeholder(struct dictionary *dictionary, enum anemo_name_k
     }
     if (kind == ANEMO_NAME_MODEL || kind == ANEMO_NAME_OPERATOR)
         rename_layers(dictionary);
+    if (kind == ANEMO_NAME_MARK)
+        rename_flow(dictionary, key);
     dictionary->unnamed -= kind <= ANEMO_NAME_COUNTER;
 }
 

@@ -5,7 +5,7 @@
 #define IMPORT_ANEMO_DICTIONARY_H
 
 #include "anemo/events.h"
-#include "trace/trace.h"
+#include "trace/flows.h"
 
 /* Set `trace` in a zeroed one. */
 struct dictionary {
@@ -28,6 +28,7 @@ void dictionary_name(struct dictionary *dictionary, uint8_t kind, uint32_t key, 
 uint32_t dictionary_row(struct dictionary *dictionary, enum anemo_name_kind kind, uint32_t key);
 
 uint32_t dictionary_function(struct dictionary *dictionary, uint32_t address);
+uint32_t dictionary_flow(struct dictionary *dictionary, uint32_t key, enum flow_point point);
 uint32_t dictionary_kernel(struct dictionary *dictionary, uint8_t operation, uint32_t object);
 uint32_t dictionary_inference(struct dictionary *dictionary, uint32_t model);
 uint32_t dictionary_layer(struct dictionary *dictionary, struct layer_key key);

@@ -212,6 +212,7 @@ static void end_boot(struct mapper *mapper, const struct packet *next)
     mapper_end_threads(mapper);
     map_free(&mapper->boot.threads);
     map_free(&mapper->boot.function_totals);
+    map_free(&mapper->boot.flow_deadlines);
     memset(&mapper->boot, 0, sizeof mapper->boot);
     dictionary_end_boot(&mapper->dictionary);
 }
@@ -381,6 +382,7 @@ void mapper_finish(struct mapper *mapper)
 void mapper_free(struct mapper *mapper)
 {
     map_free(&mapper->boot.function_totals);
+    map_free(&mapper->boot.flow_deadlines);
     map_free(&mapper->boot.threads);
     dictionary_free(&mapper->dictionary);
     console_lines_free(&mapper->console);

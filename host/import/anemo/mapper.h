@@ -35,6 +35,7 @@ struct mapper_boot {
         float before, after;
     } costs[ANEMO_COST_NONE + 1];
     struct map function_totals; /* address: a row of the trace's */
+    struct map flow_deadlines;  /* key: its latest, in microseconds */
     struct map threads;         /* id: the row of the latest thread to have it */
     struct mapper_cpu cpus[TRACE_MAX_CPUS];
 };
@@ -104,6 +105,9 @@ void mapper_add_summed(struct mapper *mapper, const struct record *record);
 
 /* samples.c */
 void mapper_add_sample(struct mapper *mapper, struct ctf_value bytes, struct trace_place place);
+
+/* flows.c */
+void mapper_add_flow(struct mapper *mapper, const struct record *record, struct trace_event *event);
 
 /* layouts.c */
 void mapper_add_layout(struct mapper *mapper, struct ctf_value bytes);

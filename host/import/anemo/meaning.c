@@ -378,6 +378,13 @@ bool mapper_interpret(struct mapper *mapper, const struct record *record, struct
     case ID_mark:
         set_mark(event, row(mapper, ANEMO_NAME_MARK, fields->mark.mark), fields->mark.value);
         return true;
+    case ID_flow_begin:
+    case ID_flow_step:
+    case ID_flow_end:
+    case ID_flow_deadline:
+    case ID_deadline:
+        mapper_add_flow(mapper, record, event);
+        return true;
     case ID_named_event:
         set_mark(event, named_site(mapper, SITE_EVENT, record_text(fields->named_event.name)),
                  fields->named_event.arg0);

@@ -35,6 +35,9 @@ ANEMO_LOCAL bool check(void *argument)
     case ANEMO_ID_scope_end:
         return take_name(call, call->subject, ANEMO_NAME_SCOPE);
     case ANEMO_ID_mark:
+    case ANEMO_ID_flow_begin:
+    case ANEMO_ID_flow_step:
+    case ANEMO_ID_flow_end:
         return take_name(call, call->subject, ANEMO_NAME_MARK);
     case ANEMO_ID_counter:
     case ANEMO_ID_counter_real:
@@ -102,6 +105,13 @@ ANEMO_LOCAL void record(struct call *call, uint32_t first, uint32_t second)
     case ANEMO_ID_layer_begin_named:
         anemo_layer_begin_named(call->model, (uint16_t)first, second, call->text);
         break;
+    case ANEMO_ID_flow_begin:
+    case ANEMO_ID_flow_step:
+    case ANEMO_ID_flow_end:
+        if (anemo_recording(ANEMO_CLASS_SCOPES))
+            anemo_flow_(ANEMO_KIND_(flow_begin) - ANEMO_ID_flow_begin + call->what, call->name,
+                        first, second);
+        break;
     default:
         if (anemo_recording(ANEMO_CLASS_VALUES))
             anemo_value_(ANEMO_KIND_(mark) - ANEMO_ID_mark + call->what, first, call->name);
@@ -139,6 +149,9 @@ bool z_impl_anemo_user_call(uint32_t what, const void *subject, uint32_t first, 
     switch (what) {
     case ANEMO_ID_layer_end:
         anemo_layer_end();
+        return true;
+    case ANEMO_ID_deadline:
+        anemo_deadline(first);
         return true;
 #ifdef CONFIG_ANEMO_FUNCTIONS
     case ANEMO_ID_function_enter:
