@@ -48,6 +48,10 @@ static void write_totals(struct tef_writer *writer, uint32_t version)
 static void write_tables(struct tef_writer *writer)
 {
     const struct trace *trace = writer->trace;
+    VEC_EACH (source, &trace->sources)
+        write_row(writer, ROW_SOURCE, source);
+    VEC_EACH (placement, &trace->placements)
+        write_row(writer, ROW_PLACEMENT, placement);
     VEC_EACH (process, &trace->processes)
         write_row(writer, ROW_PROCESS, process);
     VEC_EACH (thread, &trace->threads)

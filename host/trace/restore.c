@@ -5,6 +5,7 @@
 #include "trace/flows.h"
 #include "trace/layouts.h"
 #include "trace/rows.h"
+#include "trace/sources.h"
 
 #define MOST_FOOTPRINT_BYTES (UINT64_C(1) << 48)
 
@@ -44,6 +45,25 @@ static bool restore_boot(struct trace *trace, struct trace_boot boot, int64_t st
     return start == trace_end(trace) && start <= boot.end && APPEND(trace, &trace->boots, boot);
 }
 
+static bool restore_source(struct trace *trace, struct trace_source source)
+{
+    return trace->sources.count < TRACE_MAX_SOURCES && source.first_cpu < trace->cpus.count &&
+           (trace->sources.count ? source.first_cpu > VEC_LAST(&trace->sources)->first_cpu
+                                 : !source.first_cpu) &&
+           APPEND(trace, &trace->sources, source);
+}
+
+static bool restore_placement(struct trace *trace, struct trace_placement row)
+{
+    const struct trace_placement *last =
+        trace->placements.count ? VEC_LAST(&trace->placements) : NULL;
+    return row.source && row.source <= trace->sources.count && row.alignment < ALIGNMENT_COUNT &&
+           row.start <= row.end && row.end <= trace_end(trace) &&
+           (!last || last->source < row.source ||
+            (last->source == row.source && last->end <= row.start)) &&
+           APPEND(trace, &trace->placements, row);
+}
+
 /* JSON has U+FFFD for any byte that is not UTF-8, so damaged names that differed may now be equal.
  * Such a row is looked up by an address of its own. */
 static uint64_t distinct_address(const struct trace *trace, text_id name, uint64_t address,
@@ -66,7 +86,7 @@ static bool restore_thread(struct restorer *restorer, struct trace *trace,
                            const struct trace_thread *thread)
 {
     size_t index = trace->threads.count;
-    if (thread->process >= trace->processes.count ||
+    if (thread->process >= trace->processes.count || thread->source > trace->sources.count ||
         (thread->is_interrupts && thread->id >= TRACE_MAX_CPUS))
         return false;
     uint64_t process_id = trace->processes.items[thread->process].id;
@@ -98,7 +118,8 @@ static bool restore_site(struct trace *trace, const struct trace_site *site)
     size_t index = trace->sites.count;
     struct site_key key = site->key;
     key.address = distinct_address(trace, key.name, key.address, index);
-    if (site->key.kind >= SITE_KIND_COUNT || site->key.binary > trace->profile.binaries.count ||
+    if (site->key.kind >= SITE_KIND_COUNT || site->key.source > trace->sources.count ||
+        site->key.binary > trace->profile.binaries.count ||
         (site_kinds[key.kind].has_model && site->key.model >= trace->models.count) ||
         trace_site(trace, key) != index)
         return false;
@@ -290,6 +311,10 @@ bool restore_row(struct restorer *restorer, struct trace *trace, const struct tr
         return true;
     case ROW_BOOT:
         return restore_boot(trace, row->as.boot, row->time);
+    case ROW_SOURCE:
+        return restore_source(trace, row->as.source);
+    case ROW_PLACEMENT:
+        return restore_placement(trace, row->as.placement);
     case ROW_PROCESS:
         return restore_process(trace, &row->as.process);
     case ROW_THREAD:

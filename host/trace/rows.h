@@ -19,6 +19,8 @@ enum row_kind {
     ROW_TOTALS,
     ROW_WARNING,
     ROW_BOOT,
+    ROW_SOURCE,
+    ROW_PLACEMENT,
     ROW_PROCESS,
     ROW_THREAD,
     ROW_MODEL,
@@ -66,6 +68,8 @@ union row_fields {
     struct row_totals totals;
     text_id warning;
     struct trace_boot boot;
+    struct trace_source source;
+    struct trace_placement placement;
     struct trace_process process;
     struct trace_thread thread;
     struct trace_model model;

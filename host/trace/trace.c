@@ -69,6 +69,8 @@ void trace_free(struct trace *trace)
     VEC_FREE(&trace->earlier_arenas);
     VEC_FREE(&trace->function_totals);
     VEC_FREE(&trace->boots);
+    VEC_FREE(&trace->sources);
+    VEC_FREE(&trace->placements);
     VEC_FREE(&trace->gaps);
     VEC_FREE(&trace->periods);
     VEC_FREE(&trace->sums);
@@ -154,7 +156,8 @@ static uint32_t row_of_key(struct trace *trace, struct pool *keys, const void *k
 
 uint32_t trace_site(struct trace *trace, struct site_key key)
 {
-    uint32_t index = row_of_key(trace, &trace->site_keys, &key, sizeof key);
+    size_t unpadded = offsetof(struct site_key, source) + sizeof key.source;
+    uint32_t index = row_of_key(trace, &trace->site_keys, &key, unpadded);
     if (index != trace->sites.count)
         return index;
     if (!VEC_PUSH(&trace->sites))

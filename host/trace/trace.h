@@ -32,6 +32,7 @@ struct site_key {
     uint32_t model;           /* inference and layer */
     uint32_t subgraph, index; /* layer; a flow has an index too */
     uint32_t binary;          /* function in a sampled process: 1 + its index in profile.binaries */
+    uint32_t source;          /* see trace/sources.h; it stays last, as padding may follow it */
 };
 
 struct trace_site {
@@ -96,7 +97,8 @@ struct trace_priority {
 struct trace_thread {
     uint64_t id; /* its address or tid; for interrupts, the CPU's number */
     uint32_t process;
-    text_id name; /* may be ""; see trace_thread_name() */
+    uint32_t source; /* see trace/sources.h */
+    text_id name;    /* may be ""; see trace_thread_name() */
     bool is_interrupts, is_idle, is_recorder;
     bool is_all_threads;    /* it stands in for them while their switches are not recorded */
     bool is_later;          /* an earlier row has the same id */
@@ -241,6 +243,33 @@ struct trace_boot {
     struct trace_firmware firmware; /* zeroed when unknown */
 };
 
+/* See trace/sources.h. */
+struct trace_source {
+    text_id name;
+    uint32_t first_cpu;
+};
+
+enum alignment {
+    ALIGNED_BY_NOTHING,
+    ALIGNED_AS_REFERENCE, /* others were fitted to its sync marks */
+    ALIGNED_BY_CLOCK,     /* its own clock is the shared counter */
+    ALIGNED_BY_COUNTER,
+    ALIGNED_BY_MARKS,
+    ALIGNMENT_COUNT
+};
+
+/* Where one boot of a source lies in a merged trace. These are by source, and then by time. */
+struct trace_placement {
+    int64_t start, end;
+    int64_t device_start; /* what the source's clock read at `start` */
+    int64_t drift_ppb;    /* by which that clock runs faster than the trace's */
+    int64_t error;        /* against what it was aligned with; -1 when unknown */
+    uint64_t clock_hz, cpu_hz;
+    uint32_t source;
+    uint32_t points, strays; /* the marks or readings that were fitted, and those left out */
+    uint8_t alignment;
+};
+
 enum gap_cause {
     GAP_DROPPED,      /* the ring was full */
     GAP_FUNCTIONS,    /* only function events were dropped, to keep room for the others */
@@ -290,6 +319,8 @@ struct trace {
     VEC(struct trace_arena) earlier_arenas;
     VEC(struct trace_function_total) function_totals;
     VEC(struct trace_boot) boots;
+    VEC(struct trace_source) sources;
+    VEC(struct trace_placement) placements;
     VEC(struct trace_gap) gaps;
     VEC(struct trace_period) periods;
     VEC(struct trace_sum) sums;

@@ -228,5 +228,6 @@ ANEMO_CALL_(void, anemo_set_name,
 
 #include <anemo/flows.h>
 #include <anemo/inference.h>
+#include <anemo/sync.h>
 
 #endif

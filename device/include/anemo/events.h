@@ -125,6 +125,7 @@ enum anemo_envelope {
     EVENT(162, processor, LONG, FIELD(u32, hz)) \
     EVENT(163, taken, NONE, FIELD(u32, ticks)) \
     EVENT(164, summed_switch, NONE, FIELD(u32, taken)) \
+    EVENT(166, sync, PLAIN, FIELD(u32, number)) \
     EVENT(167, deadline, PLAIN, FIELD(u32, microseconds)) \
     EVENT(168, thread_role, PLAIN, FIELD(x32, thread) FIELD(u8, role)) \
     EVENT(169, left_out, NONE, FIELD(u32, count) FIELD(u8, ranks)) \
@@ -136,6 +137,8 @@ enum anemo_envelope {
     EVENT(182, flow_end, PLAIN, FIELD(u32, id) FIELD(u16, mark)) \
     EVENT(183, flow_deadline, PLAIN, FIELD(u32, microseconds) FIELD(u16, mark)) \
     EVENT(192, thread_reveal, NONE, FIELD(x32, thread) FIELD(u32, ticks)) \
+    EVENT(194, sync_counter, PLAIN, FIELD(u64, count)) \
+    EVENT(195, sync_clock, PLAIN, FIELD(u64, count)) \
     EVENT(200, fault, LONG, FIELD(x32, pc) FIELD(x32, link) FIELD(u8, system)) \
     EVENT(208, interrupt_reveal, NONE, FIELD(u32, wall) FIELD(u32, ticks) FIELD(i16, number)) \
     EVENT(224, arena, LONG, FIELD(x64, address) FIELD(u16, model) FIELD(i16, status))

@@ -1,6 +1,7 @@
 /* The trace event that each record stands for. */
 #include "import/anemo/mapper.h"
 #include "trace/arenas.h"
+#include "trace/sources.h"
 
 static uint32_t u32(struct ctf_value value)
 {
@@ -112,6 +113,13 @@ static void name_values(struct mapper *mapper, uint32_t site, const char *first,
         names[0] = trace_intern_string(trace, first);
         names[1] = trace_intern_string(trace, second);
     }
+}
+
+static void set_sync(struct mapper *mapper, struct trace_event *event, const char *name,
+                     struct ctf_value value)
+{
+    set_mark(event, named_site(mapper, SITE_EVENT, name), value);
+    name_values(mapper, event->subject, "value", "");
 }
 
 static void set_log(struct mapper *mapper, struct trace_event *event, const char *source,
@@ -390,6 +398,15 @@ bool mapper_interpret(struct mapper *mapper, const struct record *record, struct
                  fields->named_event.arg0);
         event->values[1] = u32(fields->named_event.arg1);
         name_values(mapper, event->subject, "arg0", "arg1");
+        return true;
+    case ID_sync:
+        set_sync(mapper, event, SYNC_MARK, fields->sync.number);
+        return true;
+    case ID_sync_counter:
+        set_sync(mapper, event, SYNC_COUNTER, fields->sync_counter.count);
+        return true;
+    case ID_sync_clock:
+        set_sync(mapper, event, SYNC_CLOCK, fields->sync_clock.count);
         return true;
     case ID_log:
         set_log(mapper, event, "log", record_text(fields->log.text));

@@ -1,0 +1,42 @@
+#include "trace/sources.h"
+
+#include "base/search.h"
+
+struct cpu_range trace_cpus_of(const struct trace *trace, uint32_t source)
+{
+    const struct trace_source *all = trace->sources.items;
+    return (struct cpu_range){source ? all[source - 1].first_cpu : 0,
+                              source && source < trace->sources.count
+                                  ? all[source].first_cpu
+                                  : (uint32_t)trace->cpus.count};
+}
+
+uint32_t trace_source_of_cpu(const struct trace *trace, uint32_t cpu)
+{
+    return (uint32_t)ROWS_UNTIL(&trace->sources, first_cpu, cpu);
+}
+
+int64_t trace_boot_ending_at(const struct trace *trace, uint32_t source, int64_t time)
+{
+    if (!source) {
+        size_t boot = ROWS_BEFORE(&trace->boots, end, time);
+        bool ends = boot < trace->boots.count && trace->boots.items[boot].end == time;
+        return ends ? trace->boots.items[boot].start : -1;
+    }
+    size_t first = ROWS_BEFORE(&trace->placements, source, source);
+    struct {
+        struct trace_placement *items;
+        size_t count;
+    } own = {trace->placements.items, ROWS_UNTIL(&trace->placements, source, source) - first};
+    if (!own.count)
+        return -1;
+    own.items += first;
+    size_t boot = ROWS_BEFORE(&own, end, time);
+    return boot < own.count && own.items[boot].end == time ? own.items[boot].start : -1;
+}
+
+int64_t trace_source_end(const struct trace *trace, uint32_t source)
+{
+    size_t until = ROWS_UNTIL(&trace->placements, source, source);
+    return until ? trace->placements.items[until - 1].end : trace_end(trace);
+}
