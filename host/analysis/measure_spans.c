@@ -93,7 +93,7 @@ static void add_site(struct measures *measures, const struct measure_kind *kind,
     if (!figures->summed && (kind != &function_measure || figures->cpu == figures->self))
         bound_median(&row, &figures->each_cpu, tick_of(trace));
     const struct trace_symbol *symbol =
-        key->kind == SITE_FUNCTION ? trace_find_symbol(trace, key->address) : NULL;
+        site_kinds[key->kind].is_code ? trace_find_symbol(trace, key->address) : NULL;
     row.file = symbol ? trace_text(trace, symbol->file) : NULL;
     if (kind == &layer_measure) {
         trace_model_name(trace, key->model, &measures->name);

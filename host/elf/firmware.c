@@ -10,6 +10,15 @@ static void copy_symbol(struct binding *binding, uint64_t traced, const struct i
                                            binding_file(binding, symbol), symbol->line});
 }
 
+/* The function that holds an instruction. */
+static void name_code(struct binding *binding, uint64_t traced)
+{
+    const struct image_symbol *symbol =
+        image_symbol_holding(&binding->image, binding_code_address(binding, traced));
+    if (symbol && symbol->is_function)
+        copy_symbol(binding, traced, symbol, 0);
+}
+
 static bool name_function(struct binding *binding, uint64_t traced)
 {
     const struct image_symbol *symbol = binding_function(binding, traced);
@@ -41,6 +50,8 @@ static void name_addresses(struct binding *binding)
         uint64_t address = site->key.address;
         if (site->key.kind == SITE_FUNCTION && address)
             name_function(binding, address);
+        else if (site_kinds[site->key.kind].is_code && address)
+            name_code(binding, address);
         /* A name that the stream gave an object is the one its author chose. */
         else if (site->key.kind == SITE_KERNEL && !has_number_for_object(trace, &site->key) &&
                  address && !trace_find_symbol(trace, address) && !name_function(binding, address))

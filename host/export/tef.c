@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "export/tef_writer.h"
+#include "trace/lockouts.h"
 #include "trace/names.h"
 
 static void write_row(struct tef_writer *writer, enum row_kind kind, const void *fields)
@@ -142,6 +143,20 @@ static void write_sums_and_crashes(struct tef_writer *writer)
         write_row(writer, ROW_CRASH_FRAME, frame);
 }
 
+/* Instants, since a lockout need not nest with its thread's spans. */
+static void write_lockouts(struct tef_writer *writer)
+{
+    VEC_EACH (lockout, &writer->trace->lockouts) {
+        out_printf(&writer->name, "%s locked in ", lockout_kinds[lockout->kind].name);
+        trace_site_name(writer->trace, lockout->site, &writer->name);
+        tef_open(writer, tef_take_name(writer), 'i', lockout->thread, lockout->start);
+        struct json args = tef_args(writer);
+        json_int(&args, "length_ns", lockout->end - lockout->start);
+        json_end_object(&args);
+        tef_close_with_row(writer, ROW_LOCKOUT, lockout);
+    }
+}
+
 static void write_scheduling(struct tef_writer *writer)
 {
     const struct trace *trace = writer->trace;
@@ -204,6 +219,7 @@ void export_tef_as(const struct trace *trace, uint32_t version, bool with_source
     tef_write_spans_and_marks(&writer);
     tef_write_series(&writer);
     write_scheduling(&writer);
+    write_lockouts(&writer);
     write_profile(&writer, with_source);
     out_text(out, "\n]\n");
     out->failed |= writer.name.failed;

@@ -9,6 +9,8 @@ static const struct span_table {
     size_t rows;
 } tables[] = {
     {SITE_INTERRUPT, "Interrupts", "interrupt", "min to max: cpu time of each", USUAL_ROWS},
+    {SITE_WORK, "Work items", "handler", "min to max: cpu time of each", USUAL_ROWS},
+    {SITE_TIMER, "Timer callbacks", "callback", "min to max: cpu time of each", USUAL_ROWS},
     {SITE_SCOPE, "Scopes", "scope", "min to max: wall time of each", USUAL_ROWS},
     {SITE_FUNCTION, "Functions", "function", "share: self time; min to max: cpu time of each",
      USUAL_ROWS},
@@ -46,7 +48,7 @@ void write_site_source(struct report *report, uint32_t site)
 {
     const struct site_key *key = &report->trace->sites.items[site].key;
     const struct trace_symbol *found =
-        key->kind == SITE_FUNCTION ? trace_find_symbol(report->trace, key->address) : NULL;
+        site_kinds[key->kind].is_code ? trace_find_symbol(report->trace, key->address) : NULL;
     struct trace_symbol symbol = found ? *found : (struct trace_symbol){0};
     COLUMN(report, "file", NULL, AS_KNOWN_TEXT(report->trace, symbol.file));
     COLUMN(report, "line", NULL, AS_KNOWN(symbol.line));

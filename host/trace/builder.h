@@ -48,6 +48,7 @@ struct core {
     bool in_gap;
     double owed; /* the cost of the latest event that follows its stamp */
     double interrupts, recorder, recorder_thread, summed; /* the open run's parts, unrounded */
+    int64_t lockout_ends[LOCKOUT_KIND_COUNT];             /* of the latest */
     struct recorder_stay between_threads;
     VEC(struct interrupt_level) levels;
 };

@@ -2,7 +2,7 @@
 
 const struct site_properties site_kinds[] = {
     [SITE_SCOPE] = {"scope", .has_spans = true, .holds_samples = true},
-    [SITE_FUNCTION] = {"function", .has_spans = true, .outlasts_capture = true},
+    [SITE_FUNCTION] = {"function", .has_spans = true, .outlasts_capture = true, .is_code = true},
     [SITE_INTERRUPT] = {"interrupt", .has_spans = true, .outlasts_capture = true,
                         .holds_samples = true},
     [SITE_INFERENCE] = {"inference", .has_spans = true, .has_model = true, .holds_samples = true},
@@ -12,6 +12,9 @@ const struct site_properties site_kinds[] = {
     [SITE_LOG] = {.name = "log"},
     [SITE_FLOW] = {.name = "flow"},
     [SITE_DEADLINE] = {.name = "deadline"},
+    [SITE_WORK] = {"work", .has_spans = true, .outlasts_capture = true, .is_code = true},
+    [SITE_TIMER] = {"timer", .has_spans = true, .outlasts_capture = true, .is_code = true},
+    [SITE_LOCKOUT] = {"lockout", .is_code = true},
 };
 
 const struct series_properties series_kinds[] = {

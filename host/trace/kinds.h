@@ -12,11 +12,16 @@ enum site_kind {
     SITE_INTERRUPT = 2,
     SITE_INFERENCE = 3, /* each of its marks is a failure, with the status in values[0] */
     SITE_LAYER = 4,
-    SITE_KERNEL = 5, /* a kernel call, a work item, a timer's expiry, a power state */
+    SITE_KERNEL = 5, /* a kernel call or a power state */
     SITE_EVENT = 6,  /* an application's instant event */
     SITE_LOG = 7,    /* a line of text: the mark's values[0] is its text_id */
     SITE_FLOW = 8,   /* see trace/flows.h for this and the next */
     SITE_DEADLINE = 9,
+    /* The runs of a work item's handler, in its queue's thread, and of a timer's callback, in the
+     * timer's interrupt. They are ordinary spans, and trace_site_name() gives the function. */
+    SITE_WORK = 10,
+    SITE_TIMER = 11,
+    SITE_LOCKOUT = 12, /* see trace/lockouts.h */
     SITE_KIND_COUNT
 };
 
@@ -25,6 +30,7 @@ struct site_properties {
     bool has_spans;
     bool has_model;        /* and so it does not recurse */
     bool outlasts_capture; /* as main() does, so one that is cut by the end earns no warning */
+    bool is_code;          /* with no name, it is known by the function at its address */
     bool holds_samples;    /* it says what a call stack does not, so samples are listed by it */
 };
 

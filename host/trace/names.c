@@ -55,7 +55,7 @@ void trace_site_short_name(const struct trace *trace, uint32_t site, struct out 
     if (key->kind == SITE_LAYER) {
         out_printf(out, "%s_%" PRIu32 "_%" PRIu32, key->name ? "" : "layer", key->subgraph,
                    key->index);
-    } else if (key->kind == SITE_FUNCTION && !key->name) {
+    } else if (site_kinds[key->kind].is_code && !key->name) {
         trace_address_name(trace, key->address, out);
     } else if (key->kind == SITE_INTERRUPT && !key->name) {
         out_printf(out, "irq %" PRId64, (int64_t)key->address);

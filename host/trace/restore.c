@@ -4,6 +4,7 @@
 #include "trace/args.h"
 #include "trace/flows.h"
 #include "trace/layouts.h"
+#include "trace/lockouts.h"
 #include "trace/rows.h"
 #include "trace/sources.h"
 
@@ -180,6 +181,14 @@ static bool restore_sum(struct trace *trace, struct trace_sum sum)
            IN_ORDER(&trace->sums, period, sum.period) && APPEND(trace, &trace->sums, sum);
 }
 
+static bool restore_lockout(struct trace *trace, const struct trace_row *row)
+{
+    struct trace_lockout lockout = row->as.lockout;
+    lockout.start = row->time;
+    lockout.thread = row->track;
+    return trace_restore_lockout(trace, lockout);
+}
+
 static bool restore_crash(struct trace *trace, struct trace_crash crash, int64_t time)
 {
     crash.time = time;
@@ -351,6 +360,8 @@ bool restore_row(struct restorer *restorer, struct trace *trace, const struct tr
         return restore_period(trace, row->as.period, row->time);
     case ROW_SUM:
         return restore_sum(trace, row->as.sum);
+    case ROW_LOCKOUT:
+        return restore_lockout(trace, row);
     case ROW_CRASH:
         return restore_crash(trace, row->as.crash, row->time);
     case ROW_STACK_WORD:

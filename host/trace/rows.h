@@ -41,6 +41,7 @@ enum row_kind {
     ROW_GAP,
     ROW_PERIOD,
     ROW_SUM,
+    ROW_LOCKOUT,
     ROW_CRASH,
     ROW_STACK_WORD,
     ROW_CRASH_FRAME,
@@ -84,6 +85,7 @@ union row_fields {
     struct trace_gap gap;
     struct trace_period period;
     struct trace_sum sum;
+    struct trace_lockout lockout;
     struct trace_crash crash;
     struct trace_stack_word stack_word;
     struct trace_crash_frame crash_frame;

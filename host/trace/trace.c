@@ -74,6 +74,7 @@ void trace_free(struct trace *trace)
     VEC_FREE(&trace->gaps);
     VEC_FREE(&trace->periods);
     VEC_FREE(&trace->sums);
+    VEC_FREE(&trace->lockouts);
     VEC_FREE(&trace->crashes);
     VEC_FREE(&trace->stack_words);
     VEC_FREE(&trace->crash_frames);

@@ -141,6 +141,19 @@ struct trace_sum {
     uint32_t site, thread; /* one of them is NO_INDEX */
 };
 
+enum lockout_kind {
+    LOCKOUT_INTERRUPTS,
+    LOCKOUT_SCHEDULER,
+    LOCKOUT_KIND_COUNT
+};
+
+/* A thread ran with interrupts or the scheduler locked. See trace/lockouts.h. */
+struct trace_lockout {
+    int64_t start, end;
+    uint32_t thread, site;
+    uint8_t kind, cpu;
+};
+
 enum crash_kind {
     CRASH_FAULT,
     CRASH_STACK_OVERFLOW,
@@ -324,6 +337,7 @@ struct trace {
     VEC(struct trace_gap) gaps;
     VEC(struct trace_period) periods;
     VEC(struct trace_sum) sums;
+    VEC(struct trace_lockout) lockouts;
     VEC(struct trace_crash) crashes;
     VEC(struct trace_stack_word) stack_words;   /* by crash, and then by offset */
     VEC(struct trace_crash_frame) crash_frames; /* by crash */

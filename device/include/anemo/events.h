@@ -119,6 +119,7 @@ enum anemo_envelope {
           FIELD(u32, count) FIELD(u32, ticks) FIELD(u32, longest)) \
     EVENT(65, sample, NONE, FIELD(u8, size) FIELD(bytes, bits)) \
     EVENT(68, layout, LONG, FIELD(u8, size) FIELD(bytes, numbers)) \
+    EVENT(142, handler_end, PLAIN, FIELD(u8, kind)) \
     EVENT(144, console_line, PLAIN, FIELD(u16, check)) \
     EVENT(160, thread_birth, PLAIN, FIELD(x32, thread)) \
     EVENT(161, inference_failed, VALUE, FIELD(u16, model) FIELD(i16, status)) \
@@ -131,6 +132,7 @@ enum anemo_envelope {
     EVENT(169, left_out, NONE, FIELD(u32, count) FIELD(u8, ranks)) \
     EVENT(170, summing, NONE, FIELD(u32, overhead) FIELD(u8, state)) \
     EVENT(171, reset, PLAIN, FIELD(x32, thread) FIELD(u8, cause)) \
+    EVENT(175, handler_begin, PLAIN, FIELD(x32, address) FIELD(u8, kind)) \
     EVENT(176, stack_word, PLAIN, FIELD(x32, address) FIELD(u16, offset)) \
     EVENT(180, flow_begin, PLAIN, FIELD(u32, id) FIELD(u16, mark)) \
     EVENT(181, flow_step, PLAIN, FIELD(u32, id) FIELD(u16, mark)) \
@@ -139,6 +141,8 @@ enum anemo_envelope {
     EVENT(192, thread_reveal, NONE, FIELD(x32, thread) FIELD(u32, ticks)) \
     EVENT(194, sync_counter, PLAIN, FIELD(u64, count)) \
     EVENT(195, sync_clock, PLAIN, FIELD(u64, count)) \
+    EVENT(198, interrupts_locked, PLAIN, FIELD(x32, address) FIELD(u32, ticks)) \
+    EVENT(199, scheduler_locked, PLAIN, FIELD(x32, address) FIELD(u32, ticks)) \
     EVENT(200, fault, LONG, FIELD(x32, pc) FIELD(x32, link) FIELD(u8, system)) \
     EVENT(208, interrupt_reveal, NONE, FIELD(u32, wall) FIELD(u32, ticks) FIELD(i16, number)) \
     EVENT(224, arena, LONG, FIELD(x64, address) FIELD(u16, model) FIELD(i16, status))
@@ -205,8 +209,10 @@ enum anemo_class {
     ANEMO_CLASS_HEAPS = 1 << 14,  /* each allocation from a heap or slab */
     ANEMO_CLASS_SYSCALLS = 1 << 15,
     ANEMO_CLASS_POWER = 1 << 16,
-    ANEMO_CLASS_SAMPLES = 1 << 17, /* of the call stack */
-    ANEMO_CLASS_ALL = (1 << 18) - 1
+    ANEMO_CLASS_SAMPLES = 1 << 17,  /* of the call stack */
+    ANEMO_CLASS_HANDLERS = 1 << 18, /* each run of a work item or a timer's callback */
+    ANEMO_CLASS_LOCKOUTS = 1 << 19, /* long stretches with interrupts or the scheduler locked */
+    ANEMO_CLASS_ALL = (1 << 20) - 1
 };
 
 /* CLASS(NAME, name): each class, and what commands call it. */
@@ -216,7 +222,8 @@ enum anemo_class {
     CLASS(INTERRUPTS, interrupts) CLASS(THREADS, threads) CLASS(INFERENCES, inferences) \
     CLASS(LAYERS, layers) CLASS(MEMORY, memory) CLASS(CPU_LOAD, cpu_load) \
     CLASS(SENSORS, sensors) CLASS(SYNC, sync) CLASS(QUEUES, queues) CLASS(WORK, work) \
-    CLASS(HEAPS, heaps) CLASS(SYSCALLS, syscalls) CLASS(POWER, power) CLASS(SAMPLES, samples)
+    CLASS(HEAPS, heaps) CLASS(SYSCALLS, syscalls) CLASS(POWER, power) CLASS(SAMPLES, samples) \
+    CLASS(HANDLERS, handlers) CLASS(LOCKOUTS, lockouts)
 /* clang-format on */
 
 /* Every tier keeps threads and interrupts, which true cpu time needs. None touches functions or
@@ -226,7 +233,7 @@ enum anemo_tier {
         ANEMO_CLASS_THREADS | ANEMO_CLASS_INTERRUPTS | ANEMO_CLASS_INFERENCES | ANEMO_CLASS_MEMORY,
     ANEMO_TIER_LAYERS = ANEMO_TIER_MINIMAL | ANEMO_CLASS_LAYERS | ANEMO_CLASS_SCOPES |
                         ANEMO_CLASS_VALUES | ANEMO_CLASS_LOG | ANEMO_CLASS_CPU_LOAD |
-                        ANEMO_CLASS_SENSORS,
+                        ANEMO_CLASS_SENSORS | ANEMO_CLASS_HANDLERS | ANEMO_CLASS_LOCKOUTS,
     ANEMO_TIER_FULL = ANEMO_CLASS_ALL & ~(ANEMO_CLASS_FUNCTIONS | ANEMO_CLASS_SAMPLES)
 };
 
@@ -323,6 +330,11 @@ enum anemo_switch_reason {
     ANEMO_SWITCH_ASLEEP,
     ANEMO_SWITCH_SUSPENDED,
     ANEMO_SWITCH_EXITED
+};
+
+enum anemo_handler {
+    ANEMO_HANDLER_WORK,
+    ANEMO_HANDLER_TIMER
 };
 
 enum anemo_place {

@@ -103,6 +103,11 @@ void mapper_end_threads(struct mapper *mapper); /* once the trace has ended the 
 /* totals.c */
 void mapper_add_summed(struct mapper *mapper, const struct record *record);
 
+/* handlers.c */
+enum site_kind mapper_handler_kind(struct ctf_value stated);
+uint32_t mapper_handler_site(struct mapper *mapper, const union record_fields *fields);
+void mapper_add_lockout(struct mapper *mapper, const struct record *record);
+
 /* samples.c */
 void mapper_add_sample(struct mapper *mapper, struct ctf_value bytes, struct trace_place place);
 

@@ -382,6 +382,17 @@ bool mapper_interpret(struct mapper *mapper, const struct record *record, struct
     case ID_kernel_end:
         set_end(mapper, event, SITE_KERNEL, kernel_site(mapper, fields));
         return true;
+    case ID_handler_begin:
+        set(event, EVENT_BEGIN, mapper_handler_site(mapper, fields));
+        return true;
+    case ID_handler_end:
+        set_end(mapper, event, mapper_handler_kind(fields->handler_end.kind), NO_INDEX);
+        return true;
+    case ID_interrupts_locked:
+    case ID_scheduler_locked:
+        append_costs(mapper, event);
+        mapper_add_lockout(mapper, record);
+        return true;
 
     case ID_mark:
         set_mark(event, row(mapper, ANEMO_NAME_MARK, fields->mark.mark), fields->mark.value);

@@ -24,6 +24,8 @@ const SPAN_TABLES: [SpanKind, string][] = [
   ["scope", "Scopes"],
   ["function", "Functions"],
   ["interrupt", "Interrupts"],
+  ["work", "Work items"],
+  ["timer", "Timer callbacks"],
   ["kernel", "Kernel spans"],
 ];
 

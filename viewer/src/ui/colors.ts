@@ -2,7 +2,7 @@ import { computed } from "@preact/signals";
 import { palette } from "../state/theme";
 import { hasSamples, summary } from "../state/trace";
 
-const KINDS = ["layer", "inference", "scope", "function", "interrupt", "kernel"];
+const KINDS = ["layer", "inference", "scope", "function", "interrupt", "kernel", "work", "timer"];
 
 const cycle = (colors: string[], index: number) => colors[index % colors.length];
 

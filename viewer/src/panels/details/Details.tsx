@@ -25,10 +25,17 @@ const PREVIEWED_KINDS: SiteKind[] = [
   "scope",
   "function",
   "layer",
+  "work",
+  "timer",
   "kernel",
   "interrupt",
 ];
-const KIND_NOUNS: { [kind in SiteKind]?: string } = { function: "call", kernel: "kernel span" };
+const KIND_NOUNS: { [kind in SiteKind]?: string } = {
+  function: "call",
+  kernel: "kernel span",
+  work: "work item",
+  timer: "timer callback",
+};
 
 const optionalDuration = (ns: number | null) => (ns === null ? null : duration(ns));
 
