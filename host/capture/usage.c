@@ -80,8 +80,8 @@ static const struct run record_runs[] = {
 };
 
 static const struct run operation_runs[] = {
-    OPERATIONS(semaphore_give, thread_join, SYNC),
-    OPERATIONS(queue_put, mbox_get, QUEUES),
+    OPERATIONS(semaphore_give, notify_wait, SYNC),
+    OPERATIONS(queue_put, stream_read, QUEUES),
     OPERATIONS(work_submit, timer_expiry, WORK),
     OPERATIONS(heap_alloc, slab_free, HEAPS),
     OPERATIONS(syscall, syscall, SYSCALLS),

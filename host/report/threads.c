@@ -1,4 +1,5 @@
 /* How the CPUs' time divides between threads, interrupts and the recorder. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "report/table.h"
@@ -32,11 +33,14 @@ static void write_priorities(struct report *report, const struct trace_thread *t
     struct window window = filter_window(&report->analysis->filter, report->trace);
     struct priority_range range =
         is_known ? thread_priorities(thread, window) : (struct priority_range){0};
-    char both[32];
-    snprintf(both, sizeof both, "%d to %d", (int)range.most_urgent, (int)range.least_urgent);
-    COLUMN(report, "priority", "priority", AS_INTEGER(range.least_urgent), NULL_IF(!is_known),
-           .shown = range.most_urgent != range.least_urgent ? both : NULL, .spare = 6);
-    COLUMN(report, "most_urgent_priority", NULL, AS_INTEGER(range.most_urgent), NULL_IF(!is_known));
+    int64_t sign = thread->negates_priority ? -1 : 1;
+    int64_t most_urgent = sign * range.most_urgent;
+    int64_t least_urgent = sign * range.least_urgent;
+    char both[48];
+    snprintf(both, sizeof both, "%" PRId64 " to %" PRId64, most_urgent, least_urgent);
+    COLUMN(report, "priority", "priority", AS_INTEGER(least_urgent), NULL_IF(!is_known),
+           .shown = most_urgent != least_urgent ? both : NULL, .spare = 6);
+    COLUMN(report, "most_urgent_priority", NULL, AS_INTEGER(most_urgent), NULL_IF(!is_known));
 }
 
 static void write_use(struct report *report, int64_t time)

@@ -171,6 +171,7 @@ static void priority(struct trace *trace, const struct trace_event *event)
 {
     struct trace_thread *thread = &trace->threads.items[event->subject];
     int32_t value = (int32_t)event->values[0];
+    thread->negates_priority |= event->detail;
     if (thread->priorities.count && VEC_LAST(&thread->priorities)->priority == value)
         return;
     struct trace_priority *added = VEC_PUSH(&thread->priorities);

@@ -22,7 +22,7 @@ enum event_type {
     EVENT_STOP,            /* subject: a thread that is not running; detail: its new state */
     EVENT_WAIT,            /* the running thread is about to leave in state `detail`; subject: the
                                          kernel site that it blocks at, or NO_INDEX */
-    EVENT_PRIORITY,        /* subject: a thread; values[0] */
+    EVENT_PRIORITY,        /* subject: a thread; values[0]; detail: whether that is negated */
     EVENT_CONTEXT,         /* after a start or a gap: thread `subject` runs, under `detail`
                               interrupts whose entry was not seen */
     EVENT_GAP,             /* ends now; detail: enum gap_cause; values[0]: events lost;

@@ -102,6 +102,7 @@ struct trace_thread {
     bool is_interrupts, is_idle, is_recorder;
     bool is_all_threads;    /* it stands in for them while their switches are not recorded */
     bool is_later;          /* an earlier row has the same id */
+    bool negates_priority;  /* its kernel's own numbers are those of `priorities`, negated */
     bool has_exited;        /* so its id may go to another */
     uint32_t earlier_lives; /* threads of its kind that the row holds besides the latest */
     uint64_t stack_base, stack_size; /* 0 when unknown */

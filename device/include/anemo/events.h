@@ -249,7 +249,8 @@ enum anemo_status {
     ANEMO_STATUS_UNSEEN_INTERRUPTS = 8,      /* some have no hook, or run above the lock */
     ANEMO_STATUS_UNNUMBERED_INTERRUPTS = 16, /* all are recorded as number 0 */
     ANEMO_STATUS_CLOCK_DISTURBED = 32,       /* something stopped or set it, and it was put right */
-    ANEMO_STATUS_EVENTS_ABOVE_LOCK = 64      /* such an interrupt's own events were left out */
+    ANEMO_STATUS_EVENTS_ABOVE_LOCK = 64,     /* such an interrupt's own events were left out */
+    ANEMO_STATUS_NEGATED_PRIORITIES = 128    /* the kernel counts higher as more urgent */
 };
 
 /* Bits of a `summing` record's state. With neither cause, only muted interrupts are summed. */
@@ -288,7 +289,15 @@ enum anemo_sample_flag {
 enum anemo_system {
     ANEMO_SYSTEM_OWN,
     ANEMO_SYSTEM_ZEPHYR,
-    ANEMO_SYSTEM_ZEPHYR_ARM
+    ANEMO_SYSTEM_ZEPHYR_ARM,
+    ANEMO_SYSTEM_CORTEX_M, /* the fault status register, CFSR */
+    ANEMO_SYSTEM_CHECKS    /* enum anemo_check */
+};
+
+/* A check of the kernel's or the application's that has failed. */
+enum anemo_check {
+    ANEMO_CHECK_ASSERTION,
+    ANEMO_CHECK_STACK
 };
 
 /* Why the boot before this one ended. */
@@ -384,11 +393,13 @@ enum anemo_memory_kind {
     OPERATION(6, condvar_signal) OPERATION(7, condvar_broadcast) OPERATION(8, condvar_wait) \
     OPERATION(9, event_post) OPERATION(10, event_wait) \
     OPERATION(11, poll) OPERATION(12, poll_signal) OPERATION(13, thread_join) \
+    OPERATION(14, notify) OPERATION(15, notify_wait) \
     OPERATION(16, queue_put) OPERATION(17, queue_get) \
     OPERATION(18, msgq_put) OPERATION(19, msgq_get) OPERATION(20, msgq_purge) \
     OPERATION(21, pipe_write) OPERATION(22, pipe_read) \
     OPERATION(23, stack_push) OPERATION(24, stack_pop) \
     OPERATION(25, mbox_put) OPERATION(26, mbox_get) \
+    OPERATION(27, queue_peek) OPERATION(28, stream_write) OPERATION(29, stream_read) \
     OPERATION(32, work_submit) OPERATION(33, work_schedule) OPERATION(34, work_cancel) \
     OPERATION(35, work_flush) \
     OPERATION(36, timer_start) OPERATION(37, timer_stop) OPERATION(38, timer_wait) \

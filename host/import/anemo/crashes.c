@@ -4,18 +4,18 @@
 
 #include "import/anemo/mapper.h"
 
+#define STACK_OVERFLOW "stack overflow"
+
 enum {
     MAX_STACK_WORDS = 256, /* of one crash */
-    ZEPHYR_STACK_OVERFLOW = 2,
-    ZEPHYR_FIRST_OF_ARM = 16,
-    ZEPHYR_ARM_STACK_LIMIT = 32
+    ZEPHYR_FIRST_OF_ARM = 16
 };
 
 /* By the numbers of Zephyr's k_fatal_error_reason, and of k_fatal_error_reason_arch on Cortex-M. */
 static const char *const zephyr_reasons[] = {
     "CPU exception",
     "unhandled interrupt",
-    "stack overflow",
+    STACK_OVERFLOW,
     "kernel oops",
     "kernel panic",
     [ZEPHYR_FIRST_OF_ARM] = "memory protection fault",
@@ -34,7 +34,7 @@ static const char *const zephyr_reasons[] = {
     "usage fault",
     "division by zero",
     "unaligned access",
-    "stack overflow",
+    STACK_OVERFLOW,
     "use of a coprocessor that is off",
     "illegal return from an exception",
     "jump to an address that is not Thumb code",
@@ -51,17 +51,65 @@ static const char *const zephyr_reasons[] = {
     "unaligned access",
 };
 
+/* By the bits of a Cortex-M's fault status register. The others only say which address is valid. */
+static const char *const cortex_m_reasons[32] = {
+    "memory protection fault on an instruction",
+    "memory protection fault on data",
+    [3] = "memory protection fault on unstacking",
+    "memory protection fault on stacking",
+    "memory protection fault on saving the FPU",
+    [8] = "bus fault on an instruction",
+    "bus fault",
+    "imprecise bus fault",
+    "bus fault on unstacking",
+    "bus fault on stacking",
+    "bus fault on saving the FPU",
+    [16] = "undefined instruction",
+    "jump to an address that is not Thumb code",
+    "illegal return from an exception",
+    "use of a coprocessor that is off",
+    STACK_OVERFLOW,
+    [24] = "unaligned access",
+    "division by zero",
+};
+
+static const char *const check_reasons[] = {
+    [ANEMO_CHECK_ASSERTION] = "failed assertion", [ANEMO_CHECK_STACK] = STACK_OVERFLOW};
+
+static const char *cortex_m_reason(uint32_t status)
+{
+    for (size_t bit = 0; bit < COUNT_OF(cortex_m_reasons); bit++) {
+        if (status >> bit & 1 && cortex_m_reasons[bit])
+            return cortex_m_reasons[bit];
+    }
+    return "hard fault";
+}
+
+/* NULL for a number that has no name. */
+static const char *reason_of(uint32_t reason, uint64_t system)
+{
+    switch (system) {
+    case ANEMO_SYSTEM_ZEPHYR:
+        return reason < ZEPHYR_FIRST_OF_ARM ? zephyr_reasons[reason] : NULL;
+    case ANEMO_SYSTEM_ZEPHYR_ARM:
+        return reason < COUNT_OF(zephyr_reasons) ? zephyr_reasons[reason] : NULL;
+    case ANEMO_SYSTEM_CORTEX_M:
+        return cortex_m_reason(reason);
+    case ANEMO_SYSTEM_CHECKS:
+        return reason < COUNT_OF(check_reasons) ? check_reasons[reason] : NULL;
+    default:
+        return NULL;
+    }
+}
+
 static void name_reason(struct trace *trace, struct trace_crash *crash, uint32_t reason,
                         uint64_t system)
 {
-    size_t known = system == ANEMO_SYSTEM_ZEPHYR_ARM ? COUNT_OF(zephyr_reasons)
-                   : system == ANEMO_SYSTEM_ZEPHYR   ? ZEPHYR_FIRST_OF_ARM
-                                                     : 0;
+    const char *name = reason_of(reason, system);
     char number[32];
     snprintf(number, sizeof number, "fatal error %" PRIu32, reason);
-    bool has_name = reason < known && zephyr_reasons[reason];
-    crash->reason = trace_intern_string(trace, has_name ? zephyr_reasons[reason] : number);
-    if (has_name && (reason == ZEPHYR_STACK_OVERFLOW || reason == ZEPHYR_ARM_STACK_LIMIT))
+    crash->reason = trace_intern_string(trace, name ? name : number);
+    if (name && strcmp(name, STACK_OVERFLOW) == 0)
         crash->kind = CRASH_STACK_OVERFLOW;
 }
 

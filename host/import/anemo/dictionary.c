@@ -8,6 +8,7 @@
 /* Kinds of row that have no name in the stream. */
 enum {
     ROW_FUNCTION = 0x100,
+    ROW_NOTIFIED,
     ROW_FLOW = 0x180,   /* plus the kind of point */
     ROW_KERNEL = 0x200, /* plus the operation */
 };
@@ -137,6 +138,14 @@ uint32_t dictionary_flow(struct dictionary *dictionary, uint32_t key, enum flow_
     return site != NO_INDEX ? site : find_flow(dictionary, key, point);
 }
 
+/* The object of a notification is a thread, and takes its name, whichever is heard of first. */
+static void name_notified(struct dictionary *dictionary, uint32_t thread)
+{
+    text_id name = map_get(&dictionary->names, map_pair(ANEMO_NAME_THREAD, thread));
+    if (name != NO_INDEX && map_get(&dictionary->rows, map_pair(ROW_NOTIFIED, thread)) != NO_INDEX)
+        trace_add_symbol(dictionary->trace, (struct trace_symbol){.address = thread, .name = name});
+}
+
 uint32_t dictionary_kernel(struct dictionary *dictionary, uint8_t operation, uint32_t object)
 {
     if (operation == ANEMO_OPERATION_syscall || operation == ANEMO_OPERATION_power_state)
@@ -145,6 +154,10 @@ uint32_t dictionary_kernel(struct dictionary *dictionary, uint8_t operation, uin
     uint32_t site = map_get(&dictionary->rows, key);
     if (site != NO_INDEX)
         return site;
+    if (operation == ANEMO_OPERATION_notify || operation == ANEMO_OPERATION_notify_wait) {
+        remember(dictionary, &dictionary->rows, map_pair(ROW_NOTIFIED, object), 0);
+        name_notified(dictionary, object);
+    }
     char name[64];
     if (operation_names[operation])
         snprintf(name, sizeof name, "%s", operation_names[operation]);
@@ -247,9 +260,12 @@ void dictionary_name(struct dictionary *dictionary, uint8_t kind, uint32_t key, 
 {
     struct trace *trace = dictionary->trace;
     text_id name = trace_intern_string(trace, text);
-    if (!name || kind > ANEMO_NAME_NUMBER || kind == ANEMO_NAME_THREAD)
+    if (!name || kind > ANEMO_NAME_NUMBER)
         return;
-    if (kind == ANEMO_NAME_OBJECT) {
+    if (kind == ANEMO_NAME_THREAD) {
+        remember(dictionary, &dictionary->names, map_pair(kind, key), name);
+        name_notified(dictionary, key);
+    } else if (kind == ANEMO_NAME_OBJECT) {
         trace_add_symbol(trace, (struct trace_symbol){.address = key, .name = name});
     } else {
         text_id before = map_get(&dictionary->names, map_pair(kind, key));

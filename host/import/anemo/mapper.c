@@ -162,6 +162,7 @@ static void apply_status(struct mapper *mapper, uint8_t status)
     warn_of_status(mapper->trace, status);
     mapper->has_unseen_preemption |= (status & ANEMO_STATUS_UNSEEN_PREEMPTION) != 0;
     mapper->trace->has_unseen_interrupts |= (status & ANEMO_STATUS_UNSEEN_INTERRUPTS) != 0;
+    mapper->boot.negates_priorities = status & ANEMO_STATUS_NEGATED_PRIORITIES;
     if (status & ANEMO_STATUS_UNNUMBERED_INTERRUPTS)
         dictionary_name(&mapper->dictionary, ANEMO_NAME_INTERRUPT, 0, ALL_INTERRUPTS);
     if (frozen || mapper->boot.frozen)

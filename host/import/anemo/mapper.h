@@ -26,7 +26,7 @@ struct mapper_cpu {
 /* What holds for one boot. */
 struct mapper_boot {
     bool started, has_classes, frozen;
-    bool cpu_rate_varies, has_told_reset;
+    bool cpu_rate_varies, has_told_reset, negates_priorities;
     bool is_in_unseen_period; /* the capture may have begun while totals were being added up */
     bool has_threads;         /* other than thread 0 */
     uint32_t classes;

@@ -216,6 +216,7 @@ static void set_priority(struct mapper *mapper, const union record_fields *field
     set(event, EVENT_PRIORITY,
         mapper->version < 2 ? mapper_living_thread(mapper, id) : mapper_thread(mapper, id));
     event->values[0] = (int64_t)fields->thread_priority.priority.integer;
+    event->detail = mapper->boot.negates_priorities;
 }
 
 /* With records missing nearby, this end may belong to another beginning than it seems to. */
@@ -475,8 +476,7 @@ bool mapper_interpret(struct mapper *mapper, const struct record *record, struct
     case ID_name:
         if (fields->name.kind.integer == ANEMO_NAME_THREAD)
             mapper_name_thread(mapper, u32(fields->name.key), record_text(fields->name.text));
-        else
-            mapper_describe(mapper, record);
+        mapper_describe(mapper, record);
         return true;
     case ID_cost:
     case ID_processor:
