@@ -61,6 +61,9 @@ struct anemo_stack {
     uint32_t unread; /* bytes at the base that are not to be read, such as a sentinel */
 };
 
+/* The `thread` of the stack that a CPU's interrupts use. */
+#define ANEMO_INTERRUPTS_OF(cpu) (~(uint32_t)(cpu))
+
 /* Has its high-water mark found and recorded by the next steps. Does nothing if many wait. */
 ANEMO_UNTRACED void anemo_queue_stack(const struct anemo_stack *stack);
 

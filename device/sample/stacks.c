@@ -96,8 +96,10 @@ void anemo_scan_stack(void)
         return;
     }
     uint32_t used = stack.size - unused_bytes;
-    const uint32_t fields[] = {(uint32_t)stack.base, stack.size,        used, used,
-                               stack.thread,         ANEMO_MEMORY_STACK};
+    bool is_threads = ~stack.thread >= ANEMO_CPUS;
+    uint32_t owner = is_threads ? stack.thread : ~stack.thread;
+    uint32_t kind = is_threads ? ANEMO_MEMORY_STACK : ANEMO_MEMORY_INTERRUPT_STACK;
+    const uint32_t fields[] = {(uint32_t)stack.base, stack.size, used, used, owner, kind};
     ANEMO_EMIT_LONG(memory, fields, NULL);
 }
 

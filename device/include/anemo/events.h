@@ -119,6 +119,9 @@ enum anemo_envelope {
           FIELD(u32, count) FIELD(u32, ticks) FIELD(u32, longest)) \
     EVENT(65, sample, NONE, FIELD(u8, size) FIELD(bytes, bits)) \
     EVENT(68, layout, LONG, FIELD(u8, size) FIELD(bytes, numbers)) \
+    EVENT(80, allocation, LONG, FIELD(u8, size) FIELD(i24, frees) FIELD(x32, block) \
+          FIELD(x32, caller) FIELD(x32, pool) FIELD(u32, asked) FIELD(u8, kind)) \
+    EVENT(138, wait_timeout, PLAIN, FIELD(u8, is_limited)) \
     EVENT(142, handler_end, PLAIN, FIELD(u8, kind)) \
     EVENT(144, console_line, PLAIN, FIELD(u16, check)) \
     EVENT(160, thread_birth, PLAIN, FIELD(x32, thread)) \
@@ -141,6 +144,7 @@ enum anemo_envelope {
     EVENT(192, thread_reveal, NONE, FIELD(x32, thread) FIELD(u32, ticks)) \
     EVENT(194, sync_counter, PLAIN, FIELD(u64, count)) \
     EVENT(195, sync_clock, PLAIN, FIELD(u64, count)) \
+    EVENT(196, release, PLAIN, FIELD(x32, block) FIELD(u8, kind) FIELD(i24, frees)) \
     EVENT(198, interrupts_locked, PLAIN, FIELD(x32, address) FIELD(u32, ticks)) \
     EVENT(199, scheduler_locked, PLAIN, FIELD(x32, address) FIELD(u32, ticks)) \
     EVENT(200, fault, LONG, FIELD(x32, pc) FIELD(x32, link) FIELD(u8, system)) \
@@ -382,7 +386,8 @@ enum anemo_memory_kind {
     ANEMO_MEMORY_STACK,
     ANEMO_MEMORY_HEAP,
     ANEMO_MEMORY_K_HEAP,
-    ANEMO_MEMORY_SLAB
+    ANEMO_MEMORY_SLAB,
+    ANEMO_MEMORY_INTERRUPT_STACK /* its `thread` is the CPU's number */
 };
 
 /* OPERATION(id, name): the `operation` of the kernel events. */

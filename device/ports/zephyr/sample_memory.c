@@ -26,12 +26,27 @@ void anemo_forget_stack_of(const struct k_thread *thread)
 }
 
 /* A simulated thread runs on its host's stack, and on some parts the unused end cannot be read. */
+ANEMO_LOCAL void queue_stack(const struct anemo_stack *stack)
+{
+    if (!IS_ENABLED(CONFIG_ARCH_POSIX) && !IS_ENABLED(CONFIG_NO_UNUSED_STACK_INSPECTION) &&
+        anemo_recording(ANEMO_CLASS_MEMORY))
+        anemo_queue_stack(stack);
+}
+
 ANEMO_LOCAL void sample_stack(const struct k_thread *thread)
 {
     struct anemo_stack stack = stack_of(thread);
-    if (!IS_ENABLED(CONFIG_ARCH_POSIX) && !IS_ENABLED(CONFIG_NO_UNUSED_STACK_INSPECTION) &&
-        anemo_recording(ANEMO_CLASS_MEMORY))
-        anemo_queue_stack(&stack);
+    queue_stack(&stack);
+}
+
+K_KERNEL_STACK_ARRAY_DECLARE(z_interrupt_stacks, CONFIG_MP_MAX_NUM_CPUS, CONFIG_ISR_STACK_SIZE);
+
+ANEMO_LOCAL void sample_interrupt_stack(size_t cpu)
+{
+    queue_stack(
+        &(struct anemo_stack){.thread = ANEMO_INTERRUPTS_OF(cpu),
+                              .base = (uintptr_t)K_KERNEL_STACK_BUFFER(z_interrupt_stacks[cpu]),
+                              .size = K_KERNEL_STACK_SIZEOF(z_interrupt_stacks[cpu])});
 }
 
 /* A thread may come and go between two rounds, as main() often does. Its stack is read after its
@@ -115,7 +130,12 @@ bool anemo_sample_memory(size_t piece)
             record_stats(ANEMO_MEMORY_SLAB, slab->buffer, &stats);
         return true;
     }
-    const struct k_thread *thread = anemo_next_thread(ANEMO_WALK_STACKS, piece == count);
+    piece -= count;
+    if (piece < ANEMO_CPUS) {
+        sample_interrupt_stack(piece);
+        return true;
+    }
+    const struct k_thread *thread = anemo_next_thread(ANEMO_WALK_STACKS, piece == ANEMO_CPUS);
     if (thread)
         sample_stack(thread);
     return thread != NULL;

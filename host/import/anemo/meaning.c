@@ -146,12 +146,17 @@ static void set_point(struct trace_event *event, uint32_t series, double value)
 static void set_memory(struct mapper *mapper, const union record_fields *fields,
                        struct trace_event *event)
 {
-    static const enum series_kind kinds[] = {SERIES_STACK, SERIES_HEAP, SERIES_K_HEAP, SERIES_SLAB};
+    static const enum series_kind kinds[] = {SERIES_STACK, SERIES_HEAP, SERIES_K_HEAP, SERIES_SLAB,
+                                             SERIES_STACK};
     struct trace *trace = mapper->trace;
     uint32_t stated = u32(fields->memory.kind);
     enum series_kind kind = stated < COUNT_OF(kinds) ? kinds[stated] : SERIES_HEAP;
-    uint32_t owner =
-        kind == SERIES_STACK ? mapper_thread(mapper, u32(fields->memory.thread)) : NO_INDEX;
+    uint32_t owner = NO_INDEX;
+    if (stated == ANEMO_MEMORY_STACK)
+        owner = mapper_thread(mapper, u32(fields->memory.thread));
+    else if (stated == ANEMO_MEMORY_INTERRUPT_STACK &&
+             u32(fields->memory.thread) < trace->cpus.count)
+        owner = trace_interrupt_thread(trace, u32(fields->memory.thread));
     uint32_t index = trace_owned_series(trace, kind, 0, u32(fields->memory.address), owner);
     if (index == NO_INDEX)
         return;
@@ -458,6 +463,9 @@ bool mapper_interpret(struct mapper *mapper, const struct record *record, struct
         return true;
     case ID_memory:
         set_memory(mapper, fields, event);
+        return true;
+    case ID_allocation:
+    case ID_release:
         return true;
     case ID_cpu_load:
         set_point(event, trace_series(trace, SERIES_CPU_LOAD, 0, u32(fields->cpu_load.cpu)),
