@@ -1,0 +1,91 @@
+/* Findings on the time that threads, interrupts and the recorder take from the inferences. */
+#include "analysis/findings.h"
+#include "base/units.h"
+
+#define PREEMPTED_SHARE 0.10
+#define RECORDER_SHARE 0.05
+
+static bool add_preemption(struct preemption *sum, const struct trace *trace, uint32_t index)
+{
+    const struct trace_span *span = &trace->spans.items[index];
+    struct delays delays = {0};
+    bool done = delays_find(&delays, trace, index);
+    add_time(&sum->wall, span->end - span->start);
+    VEC_EACH (delay, &delays.rows) {
+        bool is_recorder = delay->kind == DELAY_THREAD
+                               ? trace->threads.items[delay->index].is_recorder
+                               : delay->kind == DELAY_OTHER && trace->has_costs;
+        if (is_recorder)
+            add_time(&sum->recorder, delay->time);
+        if (is_recorder || (delay->kind != DELAY_INTERRUPT && delay->kind != DELAY_THREAD))
+            continue;
+        add_time(&sum->lost, delay->time);
+        if (delay->time > sum->longest.time) {
+            sum->longest = *delay;
+            sum->longest_of = span->end - span->start;
+        }
+    }
+    VEC_FREE(&delays.rows);
+    return done;
+}
+
+static bool sum_preemption(struct model_profile *profile)
+{
+    const struct trace *trace = profile->trace;
+    const struct site_figures *all = profile->inferences;
+    double least = MIN(RECORDER_SHARE, PREEMPTED_SHARE);
+    if (!all->wall || (double)(all->wall - all->cpu) < least * (double)all->wall)
+        return true;
+    const struct filter *filter = &profile->analysis->filter;
+    struct window window = filter_window(filter, trace);
+    uint64_t left = all->count;
+    for (uint32_t i = trace->sites.items[profile->site].first_span; left && i < trace->spans.count;
+         i++) {
+        const struct trace_span *span = &trace->spans.items[i];
+        if (span->site != profile->site || span->flags ||
+            !window_holds(window, span->start, span->end) ||
+            !filter_has_thread(filter, span->thread))
+            continue;
+        if (!add_preemption(&profile->preemption, trace, i))
+            return false;
+        left--;
+    }
+    return true;
+}
+
+static void find_recorder(const struct model_profile *profile, struct finding *finding)
+{
+    struct preemption sum = profile->preemption;
+    if (sum.recorder && (double)sum.recorder >= RECORDER_SHARE * (double)sum.wall)
+        out_printf(
+            &finding->evidence,
+            "Recording takes %s of the inferences' wall time. Their cpu time leaves that out.",
+            units_percent((double)sum.recorder / (double)sum.wall).text);
+}
+
+static void find_preemption(const struct model_profile *profile, struct finding *finding)
+{
+    struct preemption sum = profile->preemption;
+    if (!sum.lost || (double)sum.lost < PREEMPTED_SHARE * (double)sum.wall)
+        return;
+    out_printf(&finding->evidence,
+               "Other threads and interrupts take %s of the inferences' wall time. The most that "
+               "one lost was to ",
+               units_percent((double)sum.lost / (double)sum.wall).text);
+    profile_delay_name(profile, &sum.longest, &finding->evidence);
+    out_printf(&finding->evidence, ": %s of its %s.", units_time(sum.longest.time).text,
+               units_time(sum.longest_of).text);
+}
+
+static const struct finding_rule rules[] = {
+    {find_preemption, "preemption", "Time is lost to preemption",
+     "Raise the priority of the model's thread, or shorten what interrupts it."},
+    {find_recorder, "recorder", "The recorder delays the model",
+     "Record less: choose a lower tier, set a CPU budget, mute the busiest interrupt, or switch "
+     "function events off."},
+};
+
+bool findings_of_preemption(struct model_profile *profile)
+{
+    return sum_preemption(profile) && findings_apply(profile, rules, COUNT_OF(rules));
+}
