@@ -29,6 +29,7 @@ text_id binding_name(struct binding *binding, const struct image_symbol *symbol,
 text_id binding_file(const struct binding *binding, const struct image_symbol *symbol);
 
 void binding_name_interrupts(struct binding *binding); /* interrupts.c */
+void binding_name_allocators(struct binding *binding); /* allocators.c */
 void binding_place_crashes(struct binding *binding);   /* crashes.c */
 void binding_name_samples(struct binding *binding);    /* samples.c */
 void binding_find_models(struct binding *binding);     /* models.c */

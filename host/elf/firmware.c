@@ -56,6 +56,8 @@ static void name_addresses(struct binding *binding)
         else if (site->key.kind == SITE_KERNEL && !has_number_for_object(trace, &site->key) &&
                  address && !trace_find_symbol(trace, address) && !name_function(binding, address))
             name_data(binding, address);
+        else if (site->key.kind == SITE_ALLOCATION && !trace_find_symbol(trace, site->key.index))
+            name_data(binding, site->key.index); /* its pool */
     }
     VEC_EACH (thread, &trace->threads) {
         if (thread->id > UINT16_MAX && !trace_find_symbol(trace, thread->id))
@@ -98,6 +100,7 @@ static void copy_into_trace(struct binding *binding)
     binding_map_memory(binding);
     image_size_bare_functions(&binding->image);
     binding_place_crashes(binding);
+    binding_name_allocators(binding);
     binding_name_samples(binding);
     if (binding->name.failed)
         trace_no_memory(trace);

@@ -190,8 +190,16 @@ static void note_wait(struct trace *trace, const struct trace_event *event)
     if (activity->wait_state == THREAD_UNKNOWN || event->subject != NO_INDEX) {
         activity->wait_site = event->subject;
         activity->wait_state = event->detail;
+        activity->wait_timeout = TIMEOUT_UNKNOWN;
     }
     activity->woken_while_running = false;
+}
+
+static void note_timeout(struct trace *trace, const struct trace_event *event)
+{
+    uint32_t thread = running_thread(trace, event);
+    if (thread != NO_INDEX)
+        activity_of(trace, thread)->wait_timeout = event->detail;
 }
 
 static bool goes_on_with_freeze(const struct trace *trace, const struct trace_event *event,
@@ -296,6 +304,9 @@ void trace_append(struct trace *trace, const struct trace_event *event)
         break;
     case EVENT_WAIT:
         note_wait(trace, event);
+        break;
+    case EVENT_WAIT_TIMEOUT:
+        note_timeout(trace, event);
         break;
     case EVENT_PRIORITY:
         priority(trace, event);

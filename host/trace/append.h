@@ -22,6 +22,7 @@ enum event_type {
     EVENT_STOP,            /* subject: a thread that is not running; detail: its new state */
     EVENT_WAIT,            /* the running thread is about to leave in state `detail`; subject: the
                                          kernel site that it blocks at, or NO_INDEX */
+    EVENT_WAIT_TIMEOUT,    /* detail: the enum wait_timeout of the wait just stated */
     EVENT_PRIORITY,        /* subject: a thread; values[0]; detail: whether that is negated */
     EVENT_CONTEXT,         /* after a start or a gap: thread `subject` runs, under `detail`
                               interrupts whose entry was not seen */

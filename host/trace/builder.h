@@ -28,7 +28,7 @@ struct activity {
     bool switched_out, listed, woken_while_running;
     bool is_exiting;  /* it has ended, and runs on until the next switch */
     bool is_joinable; /* by later threads of its kind */
-    uint8_t state, cpu, wait_state;
+    uint8_t state, cpu, wait_state, wait_timeout;
     uint64_t kinds_begun; /* a bit for each list of trace_builder.beginners that holds it */
     uint32_t wait_site;
     struct recorder_stay recorder;

@@ -15,6 +15,7 @@ const struct site_properties site_kinds[] = {
     [SITE_WORK] = {"work", .has_spans = true, .outlasts_capture = true, .is_code = true},
     [SITE_TIMER] = {"timer", .has_spans = true, .outlasts_capture = true, .is_code = true},
     [SITE_LOCKOUT] = {"lockout", .is_code = true},
+    [SITE_ALLOCATION] = {.name = "allocation"},
 };
 
 const struct series_properties series_kinds[] = {

@@ -21,7 +21,8 @@ enum site_kind {
      * timer's interrupt. They are ordinary spans, and trace_site_name() gives the function. */
     SITE_WORK = 10,
     SITE_TIMER = 11,
-    SITE_LOCKOUT = 12, /* see trace/lockouts.h */
+    SITE_LOCKOUT = 12,    /* see trace/lockouts.h */
+    SITE_ALLOCATION = 13, /* see trace/allocations.h */
     SITE_KIND_COUNT
 };
 

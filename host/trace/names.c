@@ -63,7 +63,7 @@ void trace_site_short_name(const struct trace *trace, uint32_t site, struct out 
         out_text(out, key->index == FLOW_BEGIN ? " begins"
                       : key->index == FLOW_END ? " ends"
                                                : " is taken over");
-    } else if (key->kind == SITE_KERNEL && key->address) {
+    } else if ((key->kind == SITE_KERNEL || key->kind == SITE_ALLOCATION) && key->address) {
         out_char(out, ' ');
         trace_address_name(trace, key->address, out);
     }

@@ -101,10 +101,13 @@ void schedule_switch_out(struct trace *trace, uint8_t cpu, uint8_t state, uint32
         state = THREAD_EXITED;
     else if (state == THREAD_UNKNOWN)
         state = woken ? THREAD_READY : activity->wait_state;
-    uint32_t cause = state == THREAD_READY ? successor : NO_INDEX;
-    if (state == THREAD_BLOCKED && activity->wait_state != THREAD_UNKNOWN)
-        cause = activity->wait_site;
-    set_state(trace, thread, (struct trace_state){core->last, cause, state, cpu, false});
+    struct trace_state next = {core->last, state == THREAD_READY ? successor : NO_INDEX, state,
+                               .cpu = cpu};
+    if (state == THREAD_BLOCKED && activity->wait_state != THREAD_UNKNOWN) {
+        next.cause = activity->wait_site;
+        next.timeout = activity->wait_timeout;
+    }
+    set_state(trace, thread, next);
     activity->switched_out = true;
     activity->switched_out_at = core->last;
     activity->wait_state = THREAD_UNKNOWN;
@@ -142,7 +145,7 @@ void schedule_switch_in(struct trace *trace, uint8_t cpu, uint32_t thread, uint8
     activity->switched_out = false;
     activity->cpu = cpu;
     set_state(trace, thread,
-              (struct trace_state){core->last, NO_INDEX, THREAD_RUNNING, cpu, false});
+              (struct trace_state){core->last, NO_INDEX, THREAD_RUNNING, .cpu = cpu});
 
     struct trace_run *run = VEC_PUSH(&trace->cpus.items[cpu].runs);
     if (!run) {
@@ -163,7 +166,8 @@ void schedule_ready(struct trace *trace, uint8_t cpu, uint32_t thread)
         activity->woken_while_running = true;
     } else if (activity->state != THREAD_READY) {
         uint32_t waker = core->levels.count ? trace->cpus.items[cpu].interrupts : core->running;
-        set_state(trace, thread, (struct trace_state){core->last, waker, THREAD_READY, cpu, true});
+        set_state(trace, thread,
+                  (struct trace_state){core->last, waker, THREAD_READY, cpu, .woken = true});
     }
 }
 
@@ -176,7 +180,7 @@ void schedule_stop(struct trace *trace, uint8_t cpu, uint32_t thread, uint8_t st
         trace->threads.items[thread].has_exited |= activity->is_exiting;
         return;
     }
-    set_state(trace, thread, (struct trace_state){now, NO_INDEX, state, cpu, false});
+    set_state(trace, thread, (struct trace_state){now, NO_INDEX, state, .cpu = cpu});
     if (state == THREAD_EXITED)
         spans_cut(trace, thread, 0, now);
 }

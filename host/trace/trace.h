@@ -77,6 +77,12 @@ enum thread_state {
     THREAD_STATE_COUNT
 };
 
+enum wait_timeout {
+    TIMEOUT_UNKNOWN,
+    TIMEOUT_NEVER,
+    TIMEOUT_LIMITED
+};
+
 /* A state lasts until the thread's next one. */
 struct trace_state {
     int64_t time;
@@ -84,7 +90,8 @@ struct trace_state {
     uint32_t cause;
     uint8_t state;
     uint8_t cpu;
-    bool woken; /* ready after a wait, and not by preemption */
+    bool woken;      /* ready after a wait, and not by preemption */
+    uint8_t timeout; /* of a blocked state: enum wait_timeout */
 };
 
 struct trace_priority {

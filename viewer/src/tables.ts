@@ -4,7 +4,7 @@ import type { Box, Hit, Scale, WeightUnit } from "./protocol";
 export type SpanKind = | "scope" | "function" | "interrupt" | "inference" | "layer" | "kernel"
   | "work" | "timer";
 export type SiteKind = | "scope" | "function" | "interrupt" | "inference" | "layer" | "kernel"
-  | "event" | "log" | "flow" | "deadline" | "work" | "timer" | "lockout";
+  | "event" | "log" | "flow" | "deadline" | "work" | "timer" | "lockout" | "allocation";
 export type GapCause = | "dropped" | "functions_dropped" | "missing" | "damage" | "frozen"
   | "kernel_calls_dropped" | "values_dropped";
 export type MeasureKind = | "layer" | "inference" | "scope" | "function" | "caller" | "interrupt"

@@ -30,6 +30,8 @@ struct mapper_boot {
     bool is_in_unseen_period; /* the capture may have begun while totals were being added up */
     bool has_threads;         /* other than thread 0 */
     uint32_t classes;
+    uint32_t frees;           /* as the latest record of an allocator counted them */
+    uint64_t lost_at_frees;   /* the trace's lost events at that record */
     uint64_t summed_switches; /* since the last `summing` record */
     struct {
         float before, after;
@@ -107,6 +109,10 @@ void mapper_add_summed(struct mapper *mapper, const struct record *record);
 enum site_kind mapper_handler_kind(struct ctf_value stated);
 uint32_t mapper_handler_site(struct mapper *mapper, const union record_fields *fields);
 void mapper_add_lockout(struct mapper *mapper, const struct record *record);
+
+/* allocations.c */
+void mapper_add_allocation(struct mapper *mapper, const struct record *record,
+                           struct trace_event *event);
 
 /* samples.c */
 void mapper_add_sample(struct mapper *mapper, struct ctf_value bytes, struct trace_place place);

@@ -382,6 +382,10 @@ bool mapper_interpret(struct mapper *mapper, const struct record *record, struct
         set(event, EVENT_WAIT, kernel_site(mapper, fields));
         event->detail = THREAD_BLOCKED;
         return true;
+    case ID_wait_timeout:
+        event->type = EVENT_WAIT_TIMEOUT;
+        event->detail = fields->wait_timeout.is_limited.integer ? TIMEOUT_LIMITED : TIMEOUT_NEVER;
+        return true;
     case ID_kernel_begin:
         set(event, EVENT_BEGIN, kernel_site(mapper, fields));
         return true;
@@ -466,6 +470,7 @@ bool mapper_interpret(struct mapper *mapper, const struct record *record, struct
         return true;
     case ID_allocation:
     case ID_release:
+        mapper_add_allocation(mapper, record, event);
         return true;
     case ID_cpu_load:
         set_point(event, trace_series(trace, SERIES_CPU_LOAD, 0, u32(fields->cpu_load.cpu)),

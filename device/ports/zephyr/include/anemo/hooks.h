@@ -45,6 +45,14 @@ ANEMO_UNTRACED void anemo_hook_allocation_(struct k_heap *heap, void *block);
 #define ANEMO_HOOK_END_(...) ANEMO_HOOK_RECORD_(kernel_end, __VA_ARGS__)
 #define ANEMO_HOOK_WAIT_(...) ANEMO_HOOK_RECORD_(kernel_wait, __VA_ARGS__)
 
+/* For waits that can be part of a deadlock, which a timeout would end. */
+#define ANEMO_HOOK_WAIT_UNTIL_(class, operation, object, timeout)                 \
+    do {                                                                          \
+        ANEMO_HOOK_WAIT_(class, operation, object);                               \
+        ANEMO_HOOK_RECORD_(wait_timeout, class, operation,                        \
+                           (void *)(uintptr_t)!K_TIMEOUT_EQ(timeout, K_FOREVER)); \
+    } while (0)
+
 /* For hooks that the kernel calls before it looks at the timeout. */
 #define ANEMO_HOOK_WAIT_UNLESS_(class, operation, object, timeout) \
     do {                                                           \
