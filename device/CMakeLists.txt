@@ -24,6 +24,19 @@ target_include_directories(anemo_recorder PUBLIC include PRIVATE core link sampl
 target_compile_features(anemo_recorder PRIVATE c_std_99)
 target_compile_options(anemo_recorder PRIVATE -ffunction-sections -fdata-sections)
 
+# Link it, PRIVATE, to the firmware. The adapter is compiled there, with ExecuTorch's own settings.
+add_library(anemo_adapter STATIC EXCLUDE_FROM_ALL runtimes/adapter.c runtimes/marks.c)
+add_library(anemo_executorch INTERFACE)
+add_library(anemo::executorch ALIAS anemo_executorch)
+target_include_directories(anemo_adapter PRIVATE core ${port})
+target_compile_definitions(anemo_adapter PUBLIC ANEMO_RUNTIME_WRAP)
+target_compile_options(anemo_adapter PRIVATE -ffunction-sections -fdata-sections)
+target_link_libraries(anemo_adapter PUBLIC anemo_recorder)
+target_sources(anemo_executorch INTERFACE runtimes/executorch.cc)
+target_link_libraries(anemo_executorch INTERFACE anemo_adapter)
+target_link_options(anemo_executorch INTERFACE
+  LINKER:--wrap=anemo_inference_,--wrap=_ZN10executorch7runtime6Method7executeEv)
+
 if(ANEMO_PORT STREQUAL posix)
   find_package(Threads REQUIRED)
   target_link_libraries(anemo_recorder PUBLIC Threads::Threads)

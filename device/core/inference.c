@@ -39,9 +39,10 @@ void anemo_layer_begin_named_(struct anemo_model *model, uint32_t subgraph, uint
 ANEMO_PROBE(begin, anemo_layer_begin((void *)anemo_sample(), 0, 0, anemo_sample()))
 ANEMO_PROBE(end, anemo_layer_end())
 
-/* Where TFLite Micro's adapter is linked, layers cost what they do through it. */
+/* Where one of these adapters is linked, layers cost what they do through it. */
 #ifdef __ELF__
 ANEMO_UNTRACED void anemo_calibrate_tflm(void) __attribute__((weak));
+ANEMO_UNTRACED void anemo_calibrate_executorch(void) __attribute__((weak));
 #endif
 
 void anemo_calibrate_layers(const struct anemo_setup *setup)
@@ -52,5 +53,7 @@ void anemo_calibrate_layers(const struct anemo_setup *setup)
 #ifdef __ELF__
     if (anemo_calibrate_tflm)
         anemo_calibrate_tflm();
+    if (anemo_calibrate_executorch)
+        anemo_calibrate_executorch();
 #endif
 }

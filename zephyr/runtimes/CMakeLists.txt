@@ -1,4 +1,4 @@
-if(NOT CONFIG_ANEMO_TFLM AND NOT CONFIG_ANEMO_TVM)
+if(NOT CONFIG_ANEMO_TFLM AND NOT CONFIG_ANEMO_TVM AND NOT CONFIG_ANEMO_EXECUTORCH)
   return()
 endif()
 
@@ -19,6 +19,14 @@ if(CONFIG_ANEMO_TFLM)
   endforeach()
   zephyr_ld_options(-Wl,--wrap=_ZN6tflite16MicroInterpreter6InvokeEv)
   zephyr_ld_options(-Wl,--wrap=_ZN6tflite16MicroInterpreter15AllocateTensorsEv)
+endif()
+
+if(CONFIG_ANEMO_EXECUTORCH)
+  set(library ${CONFIG_ANEMO_EXECUTORCH_LIBRARY})
+  zephyr_library_sources(${runtimes}/executorch.cc)
+  zephyr_library_include_directories($<TARGET_PROPERTY:${library},INCLUDE_DIRECTORIES>)
+  zephyr_library_compile_definitions($<TARGET_PROPERTY:${library},COMPILE_DEFINITIONS>)
+  zephyr_ld_options(-Wl,--wrap=_ZN10executorch7runtime6Method7executeEv)
 endif()
 
 if(CONFIG_ANEMO_TVM)

@@ -358,7 +358,8 @@ enum anemo_place {
 enum anemo_runtime {
     ANEMO_RUNTIME_OTHER,
     ANEMO_RUNTIME_TFLM,
-    ANEMO_RUNTIME_TVM
+    ANEMO_RUNTIME_TVM,
+    ANEMO_RUNTIME_EXECUTORCH
 };
 
 /* The entries of a `layout`. The kind is in the low bits of an entry's first number. */

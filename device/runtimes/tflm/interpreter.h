@@ -5,6 +5,7 @@
 #include <anemo/tflm.h>
 
 #include "../adapter.h"
+#include "../reach.h"
 
 #ifdef ANEMO_RUNTIME_WRAP
 extern "C" TfLiteStatus __real__ZN6tflite16MicroInterpreter6InvokeEv(tflite::MicroInterpreter *);
@@ -17,21 +18,6 @@ __real__ZN6tflite16MicroInterpreter15AllocateTensorsEv(tflite::MicroInterpreter 
 #define ANEMO_REAL_INVOKE(interpreter) (interpreter).Invoke()
 #define ANEMO_REAL_ALLOCATE(interpreter) (interpreter).AllocateTensors()
 #endif
-
-/* Defines `function(object)`, a reference to a private member. C++ does not check access in an
- * explicit instantiation, and a member that a new revision renames or retypes fails the build. */
-#define ANEMO_REACH(function, Class, member, ...)                   \
-    namespace                                                       \
-    {                                                               \
-    __VA_ARGS__ &function(Class &object);                           \
-    template <__VA_ARGS__ Class::*Member> struct reach_##function { \
-        friend ANEMO_UNTRACED __VA_ARGS__ &function(Class &object)  \
-        {                                                           \
-            return object.*Member;                                  \
-        }                                                           \
-    };                                                              \
-    template struct reach_##function<&Class::member>;               \
-    }
 
 namespace anemo
 {

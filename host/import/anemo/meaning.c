@@ -32,7 +32,7 @@ static void describe_cost(struct mapper *mapper, const union record_fields *fiel
 
 static void describe_model(struct mapper *mapper, const union record_fields *fields)
 {
-    static const char *const runtimes[] = {"", "TFLite Micro", "microTVM"};
+    static const char *const runtimes[] = {"", "TFLite Micro", "microTVM", "ExecuTorch"};
     uint32_t index = row(mapper, ANEMO_NAME_MODEL, fields->model.model);
     if (index == NO_INDEX)
         return;
