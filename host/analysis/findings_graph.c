@@ -4,9 +4,17 @@
 
 #define NOP_SHARE 0.001
 
+/* The rules know conversions by LiteRT's names, which ExecuTorch's stand for. */
+static const char *plain_name(const char *name)
+{
+    if (strstr(name, "::quantize_per_"))
+        return "QUANTIZE";
+    return strstr(name, "::dequantize_per_") ? "DEQUANTIZE" : name;
+}
+
 static bool is_named(const struct model_profile *profile, uint32_t layer, const char *name)
 {
-    return layer != NO_INDEX && strcmp(profile->layers.items[layer].name, name) == 0;
+    return layer != NO_INDEX && strcmp(plain_name(profile->layers.items[layer].name), name) == 0;
 }
 
 static void find_float_layers(const struct model_profile *profile, struct finding *finding)
@@ -94,6 +102,9 @@ static void find_float_ends(const struct model_profile *profile, struct finding 
     }
     if (!finding->layers.count || !profile_is_quantized(profile))
         return;
+    if (profile->model->format == MODEL_EXECUTORCH)
+        finding->advice = "Export with the passes QuantizeInputs and QuantizeOutputs, and scale "
+                          "the values where they are made or used.";
     finding_name_layers(profile, finding);
     out_printf(&finding->evidence,
                " only convert%s floats at the model's ends, and those take %s of the arena.",

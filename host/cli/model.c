@@ -114,7 +114,7 @@ const struct command model_command = {
     .name = "model",
     .usage = "FILE [METADATA]",
     .summary = "Show a model's layers, MACs and memory, with no trace",
-    .details = "FILE is a .tflite file, or TVM's graph JSON or metadata.json.\n"
+    .details = "FILE is a .tflite or .pte file, or TVM's graph JSON or metadata.json.\n"
                "A graph may be followed by its metadata.\n",
     .options = {options},
     .min_operands = 1,

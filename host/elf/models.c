@@ -6,6 +6,7 @@
 #include "model/file.h"
 #include "model/kernels.h"
 #include "model/match.h"
+#include "model/pte.h"
 #include "model/tflite.h"
 #include "trace/names.h"
 
@@ -55,13 +56,20 @@ static const uint8_t *find_next(const struct search *search, const uint8_t *at, 
     return search->tries < MAX_CANDIDATES ? memmem(from, left, text, strlen(text)) : NULL;
 }
 
+static void search_magic(struct search *search, const char *magic, size_t offset)
+{
+    for (const uint8_t *at = NULL; (at = find_next(search, at, magic));) {
+        size_t before = (size_t)(at - search->bytes);
+        if (before >= offset)
+            try_model(search, at - offset, search->section->size - before + offset);
+    }
+}
+
 static void search_section(struct search *search)
 {
     const uint8_t *end = search->bytes + search->section->size;
-    for (const uint8_t *at = NULL; (at = find_next(search, at, TFLITE_MAGIC));) {
-        if (at - search->bytes >= TFLITE_MAGIC_AT)
-            try_model(search, at - TFLITE_MAGIC_AT, (size_t)(end - at) + TFLITE_MAGIC_AT);
-    }
+    search_magic(search, TFLITE_MAGIC, TFLITE_MAGIC_AT);
+    search_magic(search, PTE_MAGIC, PTE_MAGIC_AT);
     for (const uint8_t *at = NULL; (at = find_next(search, at, GRAPH_KEY));) {
         const uint8_t *start = at;
         while (start > search->bytes && start[-1] && strchr(" \t\r\n", start[-1]))

@@ -114,6 +114,8 @@ static void write_model(struct json *json, const struct model *model)
     json_begin_object(json, "anemo");
     json_string(json, "source", model_text(model, model->source));
     json_uint(json, "format", model->format);
+    if (model->method)
+        json_string(json, "method", model_text(model, model->method));
     write_build(json, &model->build);
     json_uint(json, "is_likeness", model->is_likeness);
     json_uint(json, "fingerprint", model->fingerprint);

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "model/pte.h"
 #include "model/tflite.h"
 
 #define NO_BYTE (-1)
@@ -139,6 +140,7 @@ static bool is_model(const struct out *run)
     const char *bytes = run->buffer.items;
     size_t size = run->buffer.count;
     return size && (tflite_has_magic((const uint8_t *)bytes, size) ||
+                    pte_has_magic((const uint8_t *)bytes, size) ||
                     (*bytes == '{' && memmem(bytes, size, nodes, strlen(nodes))));
 }
 

@@ -4,10 +4,12 @@
 
 #include "base/utf8.h"
 #include "model/c_array.h"
+#include "model/pte.h"
 #include "model/readers.h"
 #include "model/tflite.h"
 
-#define KINDS "give a .tflite file, the C file with its bytes, or TVM's graph JSON or metadata.json"
+#define KINDS \
+    "give a .tflite or .pte file, the C file with its bytes, or TVM's graph JSON or metadata.json"
 
 static struct model *read_document(const struct json_tree *tree, const struct json_fault *fault,
                                    struct error *error)
@@ -55,10 +57,12 @@ static struct model *read_array(struct c_arrays *arrays, struct error *error)
     else if (arrays->stop_line)
         error_set(error,
                   "line %zu: the model's array is cut short, or holds something other than plain "
-                  "bytes; mend it there, or give the .tflite file",
+                  "bytes; mend it there, or give the model's own file",
                   arrays->stop_line);
     else if (tflite_has_magic(bytes, arrays->bytes.buffer.count))
         return tflite_read(bytes, arrays->bytes.buffer.count, error);
+    else if (pte_has_magic(bytes, arrays->bytes.buffer.count))
+        return pte_read(bytes, arrays->bytes.buffer.count, error);
     else
         return read_json(bytes, strlen(text), error);
     return NULL;
@@ -85,15 +89,17 @@ struct model *model_read(const uint8_t *bytes, size_t size, const char *name, st
         error_set(error, "it is empty; " KINDS);
     else if (tflite_has_magic(bytes, size))
         model = tflite_read(bytes, size, error);
+    else if (pte_has_magic(bytes, size))
+        model = pte_read(bytes, size, error);
     else if (has_utf16_mark(bytes, size))
         error_set(error, "it is text in UTF-16; save it as UTF-8");
     else if (starts_with(bytes, size, "version https://git-lfs"))
         error_set(error, "it is only a Git LFS pointer; run 'git lfs pull'");
     else
         model = read_text(bytes, size, error);
-    if (model)
-        model->source = model_intern_string(model, name);
-    else
+    for (struct model *method = model; method; method = method->next_method)
+        method->source = model_intern_string(method, name);
+    if (!model)
         error_prefix(error, name);
     return model;
 }

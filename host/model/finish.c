@@ -2,6 +2,7 @@
 #include "base/crc32.h"
 #include "model/live.h"
 #include "model/macs.h"
+#include "model/pte_schema.h"
 
 #define DIGITS "0123456789"
 
@@ -33,6 +34,14 @@ static void measure_tensor(struct model *model, struct model_tensor *tensor)
         model->variable_bytes += MAX(tensor->bytes, 0);
 }
 
+/* "aten::add.out" is of type "aten::add", and a delegate's call is of its backend's. */
+static uint32_t type_in_pte(struct model *model, const struct model_op *op)
+{
+    const struct model_option *backend = model_option(model, op, PTE_BACKEND);
+    const char *name = model_text(model, op->name);
+    return backend && backend->text ? backend->text : model_intern(model, name, strcspn(name, "."));
+}
+
 /* "tvmgen_default_fused_nn_dense_add_1" is of type "nn_dense_add". */
 static uint32_t type_of(struct model *model, const struct model_op *op)
 {
@@ -54,7 +63,7 @@ static void place_op(struct model *model, uint32_t position)
     if (!map_put(&model->ops_by_place, model->format == MODEL_TVM_FUNCTIONS ? op->name : place,
                  position))
         model_fail(model, "out of memory");
-    op->type = type_of(model, op);
+    op->type = model->format == MODEL_EXECUTORCH ? type_in_pte(model, op) : type_of(model, op);
     op->is_view = strcmp(model_text(model, op->name), "__nop") == 0;
     op->macs = count_macs(model, op);
     model->unknown_ops += op->macs < 0;
@@ -95,8 +104,13 @@ static void follow_op(struct model *model, uint32_t position)
 {
     const struct model_op *op = &model->ops.items[position];
     const struct model_tensor *viewed = op->is_view ? model_operand(model, op->inputs, 0) : NULL;
-    for (uint32_t i = 0; i < op->inputs.count && !op->is_view; i++)
-        keep_alive(model, model_operand(model, op->inputs, i), position);
+    for (uint32_t i = 0; i < op->inputs.count && !op->is_view; i++) {
+        uint32_t index = model->operands.items[op->inputs.first + i];
+        struct model_tensor *input = index == NO_INDEX ? NULL : &model->tensors.items[index];
+        keep_alive(model, input, position);
+        if (input && input->producer == NO_INDEX) /* a view that no operator makes */
+            input->producer = model->tensors.items[input->storage].producer;
+    }
     for (uint32_t i = 0; i < op->outputs.count; i++) {
         uint32_t index = model->operands.items[op->outputs.first + i];
         if (index == NO_INDEX)

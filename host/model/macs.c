@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "model/pte_schema.h"
 #include "model/tflite_schema.h"
 
 /* MODEL_UNKNOWN passes through these four. */
@@ -114,9 +115,38 @@ static int64_t count_tvm(const struct model *model, const struct model_op *op)
                                            channels(output, model_text(model, layout->text))));
 }
 
+static int64_t count_pte(const struct model *model, const struct model_op *op)
+{
+    enum pte_work work = pte_kernel_named(model_text(model, op->name))->work;
+    const struct model_option *transposed = model_option(model, op, "transposed");
+    const struct model_tensor *first = model_operand(model, op->inputs, 0);
+    const struct model_tensor *second = model_operand(model, op->inputs, 1);
+    int64_t outputs = elements(model_operand(model, op->outputs, 0));
+    /* The file has only the largest shapes that may come. */
+    if (work != WORK_NONE && model_option(model, op, PTE_DYNAMIC))
+        return MODEL_UNKNOWN;
+    switch (work) {
+    case WORK_CONVOLUTION:
+        return times(transposed && transposed->number != 0 ? elements(first) : outputs,
+                     divided(elements(second), dimension(second, 0)));
+    case WORK_DEPTHWISE:
+        return times(outputs, divided(elements(second), dimension(second, -1)));
+    case WORK_TRANSPOSED:
+        return times(elements(first), divided(elements(second), dimension(second, -1)));
+    case WORK_PRODUCT:
+        return times(outputs, dimension(first, -1));
+    case WORK_BIAS_PRODUCT:
+        return times(outputs, dimension(second, -1));
+    default:
+        return work == WORK_NONE ? 0 : MODEL_UNKNOWN;
+    }
+}
+
 int64_t count_macs(const struct model *model, const struct model_op *op)
 {
     if (op->is_view)
         return 0;
+    if (model->format == MODEL_EXECUTORCH)
+        return count_pte(model, op);
     return model->format == MODEL_TFLITE ? count_tflite(model, op) : count_tvm(model, op);
 }

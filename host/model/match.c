@@ -5,6 +5,7 @@
 
 #include "base/file_name.h"
 #include "base/out.h"
+#include "model/pte_schema.h"
 #include "trace/names.h"
 
 enum {
@@ -14,7 +15,7 @@ enum {
 static bool is_same_operator(const char *traced, const char *described)
 {
     size_t size = strlen(traced);
-    return !size || strcmp(traced, described) == 0 ||
+    return !size || strcmp(traced, described) == 0 || strcmp(traced, PTE_ANY_KERNEL) == 0 ||
            (size >= SHORTEST_CUT_NAME && strncmp(traced, described, size) == 0);
 }
 
@@ -68,9 +69,21 @@ static bool ends_alike(const struct trace *trace, uint32_t model, const struct m
                      (unsigned)last_traced, (unsigned)last);
 }
 
+/* Of a file's methods, the one with the model's fingerprint; or else the first. */
+static struct model *method_for(const struct trace *trace, uint32_t model,
+                                const struct model *first)
+{
+    for (struct model *method = first->next_method; method; method = method->next_method) {
+        if (method->fingerprint == trace->models.items[model].fingerprint)
+            return method;
+    }
+    return (struct model *)first;
+}
+
 enum model_fit model_fit(const struct trace *trace, uint32_t model, const struct model *description,
                          struct error *reason)
 {
+    description = method_for(trace, model, description);
     uint32_t fingerprint = description->fingerprint ? trace->models.items[model].fingerprint : 0;
     if (fingerprint && fingerprint != description->fingerprint) {
         error_set(reason,
@@ -112,6 +125,14 @@ bool model_is_unnamed(const struct trace *trace, uint32_t model)
     return !row->name || after_placeholder(trace, row);
 }
 
+/* Nearly every file has just the one that PyTorch calls "forward". */
+static void write_method(const struct model *description, struct out *name)
+{
+    const char *method = model_text(description, description->method);
+    if (*method && strcmp(method, "forward") != 0)
+        out_printf(name, ":%s", method);
+}
+
 /* Its file or symbol says more. */
 static void improve_name(struct trace *trace, struct trace_model *row)
 {
@@ -123,7 +144,9 @@ static void improve_name(struct trace *trace, struct trace_model *row)
     if (!suffix || row->description->is_likeness || strncmp(file, "0x", 2) == 0)
         return;
     struct out better = {0};
-    out_printf(&better, "%.*s%s", (int)strcspn(file, ". "), file, suffix);
+    out_bytes(&better, file, strcspn(file, ". "));
+    write_method(row->description, &better);
+    out_text(&better, suffix);
     text_id id = trace_intern_string(trace, out_string(&better));
     VEC_EACH (other, &trace->models)
         id = other->name == id ? 0 : id;
@@ -137,7 +160,7 @@ static void improve_name(struct trace *trace, struct trace_model *row)
 void model_attach(struct trace *trace, uint32_t model, struct model *description)
 {
     struct trace_model *row = &trace->models.items[model];
-    model_hold(description);
+    description = model_hold(method_for(trace, model, description));
     model_release(row->description);
     row->description = description;
     row->free_description = model_release;
@@ -216,7 +239,11 @@ struct trace *model_alone_in_trace(struct model *description)
         return NULL;
     }
     const char *path = model_text(description, description->source);
-    trace->models.items->name = trace_intern_string(trace, file_name_of(path));
+    struct out name = {0};
+    out_text(&name, file_name_of(path));
+    write_method(description, &name);
+    trace->models.items->name = trace_intern_string(trace, out_string(&name));
+    out_free(&name);
     model_attach(trace, 0, description);
     return trace;
 }

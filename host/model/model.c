@@ -28,6 +28,7 @@ void model_release(struct model *model)
     VEC_FREE(&model->options);
     VEC_FREE(&model->scales);
     map_free(&model->ops_by_place);
+    model_release(model->next_method);
     free(model);
 }
 
@@ -43,6 +44,8 @@ void model_make_likeness(struct model *model)
         tensor->scales.count = 0;
         tensor->scaled_dimension = 0;
     }
+    if (model->next_method)
+        model_make_likeness(model->next_method);
 }
 
 void model_fail(struct model *model, const char *format, ...)

@@ -20,6 +20,7 @@ enum model_format {
     MODEL_TFLITE,
     MODEL_TVM_GRAPH,
     MODEL_TVM_FUNCTIONS, /* metadata alone: the operators have names, but no order or tensors */
+    MODEL_EXECUTORCH,    /* one method of a .pte file */
 };
 
 enum model_kernels {
@@ -103,6 +104,8 @@ struct model {
     struct kernel_build build;
     bool is_likeness; /* see model_make_likeness() */
     int64_t workspace;
+    uint32_t method;           /* text: its name, where a file has several ways to be run */
+    struct model *next_method; /* of the same file, which it holds; or NULL */
     struct pool texts;
     VEC(struct model_tensor) tensors;
     VEC(struct model_op) ops; /* by subgraph, then index */

@@ -136,7 +136,8 @@ static void read_own_facts(struct model *model, const struct json_value *facts)
 {
     const struct json_value *linked = json_member(facts, "linked");
     model->source = read_member_text(model, facts, "source");
-    model->format = MIN(read_index(facts, "format"), MODEL_TVM_FUNCTIONS);
+    model->format = MIN(read_index(facts, "format"), MODEL_EXECUTORCH);
+    model->method = read_member_text(model, facts, "method");
     model->build.library = MIN(read_index(facts, "kernels"), KERNELS_CMSIS_NN);
     model->build.simd = MIN(read_index(facts, "simd"), SIMD_HELIUM);
     JSON_EACH (function, linked)

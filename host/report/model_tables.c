@@ -134,7 +134,7 @@ static void write_peak(struct report *report, const struct model_profile *profil
 
 static void write_description(struct report *report, const struct model_profile *profile)
 {
-    static const char *const formats[] = {"tflite", "tvm-graph", "tvm-metadata"};
+    static const char *const formats[] = {"tflite", "tvm-graph", "tvm-metadata", "pte"};
     static const struct model none = {
         .known_macs = MODEL_UNKNOWN, .weight_bytes = MODEL_UNKNOWN, .peak_op = NO_INDEX};
     const struct model *model = profile->model ? profile->model : &none;

@@ -126,7 +126,8 @@ static void write_totals(struct page *page, const struct model *model)
     if (model->variable_bytes)
         out_printf(text, ", %s of state", units_bytes((uint64_t)model->variable_bytes).text);
     if (model->workspace)
-        out_printf(text, ", %s of workspace", units_bytes((uint64_t)model->workspace).text);
+        out_printf(text, ", %s of %s", units_bytes((uint64_t)model->workspace).text,
+                   model->format == MODEL_EXECUTORCH ? "planned memory" : "workspace");
     write_paragraph(page, 2, TONE_PLAIN);
 }
 

@@ -82,7 +82,7 @@ export class Project {
     const [marks, elfs, models] = await Promise.all([
       this.find("**/{domains.yaml,zephyr/zephyr.elf,zephyr/zephyr.exe}"),
       this.find("**/*.{elf,axf}"),
-      this.find("**/*.tflite"),
+      this.find("**/*.{tflite,pte}"),
     ]);
     const folders = marks.map((mark) =>
       basename(mark) === "domains.yaml" ? dirname(mark) : dirname(dirname(mark)),
