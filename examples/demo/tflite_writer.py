@@ -9,6 +9,7 @@ from enum import IntEnum
 class Type(IntEnum):
     FLOAT32 = 0
     INT32 = 2
+    UINT8 = 3
     BOOL = 6
     INT8 = 9
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "model/npu.h"
 
 enum {
     MOST_OPTIONS = 64 /* of one layer; each is looked for among the other's */
@@ -75,12 +76,26 @@ static void compare_options(struct differences *all, const struct layer_facts *b
     }
 }
 
+static void compare_streams(struct differences *all, const struct npu_stream *before,
+                            const struct npu_stream *after)
+{
+    if (*before->decoded.npu && *after->decoded.npu)
+        compare(all, "npu", of_text(all, before->decoded.npu), of_text(all, after->decoded.npu));
+    if (before->problem || after->problem)
+        return;
+    compare_amounts(all, "npu_operations", before->work.operations, after->work.operations);
+    compare_amounts(all, "weight_traffic_bytes", before->work.weight_traffic,
+                    after->work.weight_traffic);
+}
+
 static void compare_ops(struct differences *all, const struct layer_facts *before,
                         const struct layer_facts *after)
 {
     const struct model *a = before->model;
     const struct model *b = after->model;
     compare_amounts(all, "macs", before->op->macs, after->op->macs);
+    if (before->op->npu_stream && after->op->npu_stream)
+        compare_streams(all, npu_stream_of(a, before->op), npu_stream_of(b, after->op));
     if (!a->tensors.count || !b->tensors.count)
         return;
     compare_amounts(all, "weight_bytes", before->op->weight_bytes, after->op->weight_bytes);

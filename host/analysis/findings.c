@@ -87,6 +87,6 @@ bool findings_apply(struct model_profile *profile, const struct finding_rule *ru
 
 bool findings_make(struct model_profile *profile)
 {
-    return findings_of_kernels(profile) && findings_of_graph(profile) &&
+    return findings_of_npu(profile) && findings_of_kernels(profile) && findings_of_graph(profile) &&
            findings_of_arena(profile) && findings_of_preemption(profile);
 }

@@ -12,6 +12,7 @@ struct finding_rule {
 
 /* Each adds the findings of one subject, and has a file and a line in findings_make(). These and
  * the next two give false when memory runs out. */
+bool findings_of_npu(struct model_profile *profile);
 bool findings_of_kernels(struct model_profile *profile);
 bool findings_of_graph(struct model_profile *profile);
 bool findings_of_arena(struct model_profile *profile);

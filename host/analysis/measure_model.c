@@ -1,16 +1,24 @@
 /* The measures of a model's file, which has no times. */
 #include "analysis/measuring.h"
+#include "model/npu.h"
 
 /* In the order of their tables. */
 enum group {
     SIZE,
     MEMORY,
-    LAYERS
+    NPU_COUNTS,
+    NPU_BYTES,
+    LAYERS,
+    NPU_SOURCES
 };
 
 static const struct measure_kind kinds[] = {
     [SIZE] = {"model", "Model", "counts", .unit = UNIT_COUNT, .is_constant = true},
     [MEMORY] = {"model_memory", "Memory", "bytes", .unit = UNIT_BYTES, .is_constant = true},
+    [NPU_COUNTS] = {"npu", "NPU", "counts", .unit = UNIT_COUNT, .is_constant = true},
+    [NPU_BYTES] = {"npu_memory", "NPU's memory", "bytes", .unit = UNIT_BYTES, .is_constant = true},
+    [NPU_SOURCES] = {"npu_source", "NPU by source layer", "weight traffic", .unit = UNIT_BYTES,
+                     .is_constant = true},
     [LAYERS] = {"layer", "Layers", "MACs", .unit = UNIT_COUNT, .is_layer = true, .has_model = true},
 };
 
@@ -18,6 +26,35 @@ static void add_total(struct measures *measures, enum group group, const char *n
 {
     out_text(&measures->name, name);
     measures_add(measures, (struct measure){&kinds[group], group, .value = (double)value});
+}
+
+static void add_npu_totals(struct measures *measures, const struct model *model,
+                           const struct npu_totals *totals)
+{
+    add_total(measures, NPU_COUNTS, "operations", totals->all.operations);
+    add_total(measures, NPU_COUNTS, "MACs", totals->all.macs);
+    add_total(measures, NPU_BYTES, "weight traffic", totals->all.weight_traffic);
+    add_total(measures, NPU_BYTES, "copied by DMA", totals->all.dma_bytes);
+    add_total(measures, NPU_BYTES, "read from the constants", totals->all.constant_traffic);
+    add_total(measures, NPU_BYTES, "fast memory", totals->fast_bytes);
+    for (size_t i = 0; i < totals->sources.count; i++) {
+        const struct npu_source *source = &model->npu->sources.items[i];
+        out_printf(&measures->name, "%u ", (unsigned)source->number);
+        add_total(measures, NPU_SOURCES, model_text(model, source->name),
+                  totals->sources.items[i].weight_traffic);
+    }
+}
+
+static void add_npu(struct measures *measures, const struct model *model)
+{
+    struct npu_totals totals;
+    add_total(measures, NPU_COUNTS, "layers left to the CPU",
+              (int64_t)(model->ops.count - model->npu->streams.count));
+    if (!npu_total(&totals, model->npu))
+        measures->failed = true;
+    else if (totals.is_whole)
+        add_npu_totals(measures, model, &totals);
+    VEC_FREE(&totals.sources);
 }
 
 bool measures_of_model(struct measures *measures, const struct trace *trace,
@@ -28,10 +65,12 @@ bool measures_of_model(struct measures *measures, const struct trace *trace,
     add_total(measures, SIZE, "layers", (int64_t)model->ops.count);
     add_total(measures, SIZE, "known MACs", model->known_macs);
     add_total(measures, MEMORY, "weights", model->weight_bytes);
-    if (model->tensors.count) {
+    if (model->tensors.count && model->parameters >= 0)
         add_total(measures, SIZE, "parameters", model->parameters);
+    if (model->tensors.count)
         add_total(measures, MEMORY, "state", model->variable_bytes);
-    }
+    if (model->npu)
+        add_npu(measures, model);
     if (model->peak_op != NO_INDEX)
         add_total(measures, MEMORY, "activations at the peak",
                   model->ops.items[model->peak_op].live_bytes);

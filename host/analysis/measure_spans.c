@@ -13,6 +13,8 @@
 
 const struct measure_kind layer_measure = {"layer",      "Layers",         "mean cpu time",
                                            SPAN_MEASURE, .is_layer = true, .has_model = true},
+                          npu_layer_measure = {"npu_layer", "NPU layers", "mean wall time",
+                                               SPAN_MEASURE, .has_model = true},
                           inference_measure = {"inference", "Inferences", "mean cpu time",
                                                SPAN_MEASURE, .has_model = true},
                           scope_measure = {"scope", "Scopes", "mean cpu time", SPAN_MEASURE},
@@ -72,6 +74,7 @@ static void add_site(struct measures *measures, const struct measure_kind *kind,
     const struct site_key *key = &trace->sites.items[site].key;
     struct site_figures *figures = &measures->analysis->sites.rows.items[site];
     const struct trace_function_total *total = &figures->on_target;
+    bool is_wall = kind == &npu_layer_measure;
     struct measure row = measure_of_spans(trace, (uint64_t)each.count, each.mean, each.squares);
     row.kind = kind;
     row.source = site;
@@ -84,20 +87,22 @@ static void add_site(struct measures *measures, const struct measure_kind *kind,
     }
     if (figures->summed) {
         row.count = figures->count;
-        row.value = (double)figures->cpu / (double)row.count;
+        row.value = (double)(is_wall ? figures->wall : figures->cpu) / (double)row.count;
     }
     if (!row.count && !figures->incomplete)
         return;
     if (figures->has_unknown_cpu)
         row.count = 0;
     if (!figures->summed && (kind != &function_measure || figures->cpu == figures->self))
-        bound_median(&row, &figures->each_cpu, tick_of(trace));
+        bound_median(&row, is_wall ? &figures->each_wall : &figures->each_cpu, tick_of(trace));
     const struct trace_symbol *symbol =
         site_kinds[key->kind].is_code ? trace_find_symbol(trace, key->address) : NULL;
     row.file = symbol ? trace_text(trace, symbol->file) : NULL;
-    if (kind == &layer_measure) {
+    if (key->kind == SITE_LAYER) {
         trace_model_name(trace, key->model, &measures->name);
         row.model = measures_take_name(measures);
+    }
+    if (kind == &layer_measure) {
         row.op = trace_text(trace, key->name);
         row.facts = facts_of_layer(measures, site);
     }
@@ -130,7 +135,7 @@ void measure_spans(struct measures *measures)
     const struct filter *filter = &measures->analysis->filter;
     struct window window = filter_window(filter, trace);
     struct {
-        struct moments cpu, self;
+        struct moments cpu, self, wall;
     } *each = calloc(trace->sites.count + 1, sizeof *each);
     VEC(struct place) places = {0};
     if (!each || !VEC_EXTEND(&places, trace->sites.count)) {
@@ -144,6 +149,8 @@ void measure_spans(struct measures *measures)
             continue;
         moments_add(&each[span->site].cpu, (double)span->cpu);
         moments_add(&each[span->site].self, (double)span->self);
+        if (site_is_on_npu(trace, span->site))
+            moments_add(&each[span->site].wall, (double)(span->end - span->start));
     }
     VEC_EACH (model, &measures->analysis->models.rows) {
         VEC_EACH (layer, &model->layers)
@@ -157,6 +164,8 @@ void measure_spans(struct measures *measures)
         uint32_t kind = trace->sites.items[site].key.kind;
         if (kinds[kind])
             add_site(measures, kinds[kind], site, each[site].cpu);
+        if (site_is_on_npu(trace, site))
+            add_site(measures, &npu_layer_measure, site, each[site].wall);
         if (kind == SITE_FUNCTION)
             add_site(measures, &function_measure, site, each[site].self);
     }

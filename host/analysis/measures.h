@@ -27,10 +27,10 @@ struct measure_kind {
     bool needs_elf;
 };
 
-extern const struct measure_kind layer_measure, inference_measure, scope_measure, function_measure,
-    caller_measure, interrupt_measure, event_measure, cost_measure, caller_cost_measure,
-    samples_measure, sampled_caller_measure, thread_measure, cpu_measure, ram_measure,
-    flash_measure;
+extern const struct measure_kind layer_measure, npu_layer_measure, inference_measure, scope_measure,
+    function_measure, caller_measure, interrupt_measure, event_measure, cost_measure,
+    caller_cost_measure, samples_measure, sampled_caller_measure, thread_measure, cpu_measure,
+    ram_measure, flash_measure;
 
 /* A column of a row that a budget can limit. */
 struct figure {

@@ -19,8 +19,9 @@ static bool add_layer(struct model_profile *profile, struct profile_layer layer)
         layer.type = model_text(profile->model, op->type);
     }
     const struct site_figures *figures = layer.figures;
+    int64_t time = op && op->npu_stream ? figures->wall : figures->cpu;
     layer.ns_per_mac = op && op->macs > 0 && figures->count && !figures->has_unknown_cpu
-                           ? (double)figures->cpu / (double)figures->count / (double)op->macs
+                           ? (double)time / (double)figures->count / (double)op->macs
                            : NAN;
     if (!VEC_PUSH(&profile->layers))
         return false;
@@ -79,7 +80,7 @@ static bool join_layers(struct model_profile *profile)
                                       name,
                                       .site = row->site,
                                       .figures = &sites->rows.items[row->site],
-                                      .own = row->own,
+                                      .own = row->cost,
                                       .share = row->share};
         if (profile->model)
             layer.op = model_find_op(profile->model, row->subgraph, row->index, name);
@@ -145,6 +146,23 @@ static bool total_operators(struct model_profile *profile)
     return done;
 }
 
+static bool find_npu_layers(struct model_profile *profile)
+{
+    struct profile_npu *npu = &profile->npu;
+    VEC_EACH (layer, &profile->layers)
+        npu->layers += npu_runs(layer->name);
+    npu->cpu_share = profile->traced->layers_own && !profile->traced->has_unknown_cpu ? 0 : NAN;
+    for (uint32_t i = 0; npu->layers && i < profile->layers.count; i++) {
+        if (npu_runs(profile->layers.items[i].name))
+            continue;
+        if (!VEC_PUSH(&npu->cpu_layers))
+            return false;
+        *VEC_LAST(&npu->cpu_layers) = i;
+        npu->cpu_share += profile->layers.items[i].share;
+    }
+    return !profile->model || !profile->model->npu || npu_total(&npu->totals, profile->model->npu);
+}
+
 static bool measure_latency(struct model_profile *profile)
 {
     const struct distribution *walls = &profile->inferences->each_wall;
@@ -204,7 +222,8 @@ bool model_profile_make(struct model_profile *profile, const struct trace *trace
         .cycles_per_ns = cycles_per_ns(trace),
         .worst = NO_INDEX};
     return join_layers(profile) && find_hot_code(profile, model) && total_operators(profile) &&
-           measure_latency(profile) && explain_worst(profile) && findings_make(profile);
+           find_npu_layers(profile) && measure_latency(profile) && explain_worst(profile) &&
+           findings_make(profile);
 }
 
 void model_profile_free(struct model_profile *profile)
@@ -220,6 +239,8 @@ void model_profile_free(struct model_profile *profile)
     VEC_FREE(&profile->layers);
     VEC_FREE(&profile->layers_by_op);
     VEC_FREE(&profile->operators);
+    VEC_FREE(&profile->npu.cpu_layers);
+    VEC_FREE(&profile->npu.totals.sources);
     VEC_FREE(&profile->delays.rows);
 }
 
@@ -228,6 +249,17 @@ void profile_layer_number(const struct model_profile *profile, uint32_t layer, s
     if (VEC_LAST(&profile->layers)->subgraph)
         out_printf(out, "%u:", (unsigned)profile->layers.items[layer].subgraph);
     out_u64(out, profile->layers.items[layer].index);
+}
+
+void profile_list_layers(const struct model_profile *profile, const uint32_t *layers, size_t count,
+                         struct out *out)
+{
+    for (size_t i = 0; i < MIN(count, LAYERS_LISTED); i++) {
+        out_text(out, i ? ", " : "");
+        profile_layer_number(profile, layers[i], out);
+    }
+    if (count > LAYERS_LISTED)
+        out_printf(out, " and %zu more", count - LAYERS_LISTED);
 }
 
 void profile_delay_name(const struct model_profile *profile, const struct delay *delay,

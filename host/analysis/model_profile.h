@@ -7,9 +7,10 @@
 #include "analysis/delays.h"
 #include "analysis/layer_kernel.h"
 #include "base/out.h"
-#include "model/model.h"
+#include "model/npu.h"
 
 #define LATENCY_BINS 24
+#define LAYERS_LISTED 6
 
 struct profile_layer {
     uint32_t subgraph, index;
@@ -17,7 +18,7 @@ struct profile_layer {
     const struct model_op *op;          /* NULL with no description */
     uint32_t site;                      /* NO_INDEX if it was not traced */
     const struct site_figures *figures; /* then zeroed */
-    int64_t own;                        /* see struct model_layer */
+    int64_t own;                        /* the cost in struct model_layer */
     double share, ns_per_mac;           /* NaN when unknown */
     struct hot_code code;               /* empty with no samples */
     struct layer_kernel kernel;
@@ -51,6 +52,14 @@ struct preemption {
     int64_t longest_of;   /* that inference's wall time */
 };
 
+/* It needs no description, but for the totals. */
+struct profile_npu {
+    uint32_t layers; /* with none, the rest is empty */
+    VEC(uint32_t) cpu_layers;
+    double cpu_share; /* NaN when unknown */
+    struct npu_totals totals;
+};
+
 struct model_profile {
     const struct trace *trace;
     const struct analysis *analysis;
@@ -64,6 +73,7 @@ struct model_profile {
     VEC(uint32_t) layers_by_op;       /* NO_INDEX for an operator that has no row */
     VEC(struct operator_total) operators;
     struct hot_code code; /* of its inferences */
+    struct profile_npu npu;
     struct latency latency;
     uint32_t worst; /* the longest inference's span, or NO_INDEX */
     struct delays delays;
@@ -84,6 +94,10 @@ const struct model_tensor *profile_layer_data(const struct model_profile *profil
 
 /* "3", or "1:3" in a model with several subgraphs. */
 void profile_layer_number(const struct model_profile *profile, uint32_t layer, struct out *out);
+
+/* "2, 4, 6 and 3 more". It reads at most the first LAYERS_LISTED. */
+void profile_list_layers(const struct model_profile *profile, const uint32_t *layers, size_t count,
+                         struct out *out);
 void profile_delay_name(const struct model_profile *profile, const struct delay *delay,
                         struct out *out);
 

@@ -5,6 +5,7 @@
 
 #include "analysis/call_tree.h"
 #include "base/units.h"
+#include "model/npu.h"
 
 static int compare_layers(const void *left, const void *right)
 {
@@ -44,6 +45,12 @@ static bool is_whole(const struct trace_span *span, struct window window)
     return span && !span->flags && window_holds(window, span->start, span->end);
 }
 
+bool site_is_on_npu(const struct trace *trace, uint32_t site)
+{
+    const struct site_key *key = &trace->sites.items[site].key;
+    return key->kind == SITE_LAYER && npu_runs(trace_text(trace, key->name));
+}
+
 static bool take_layer(struct model_analysis *models, const struct trace *trace, uint32_t index,
                        struct window window)
 {
@@ -56,11 +63,12 @@ static bool take_layer(struct model_analysis *models, const struct trace *trace,
         return true;
     }
     struct layer_times *times = models->layer_times.items;
-    int64_t weight = is_whole(around.inference, window) && !span->flags ? span->cpu : 0;
-    add_time(&times[span->site].weight, weight);
+    bool counts = is_whole(around.inference, window) && !span->flags;
+    int64_t cost = site_is_on_npu(trace, span->site) ? span->end - span->start : span->cpu;
+    add_time(&times[span->site].weight, counts ? cost : 0);
     if (is_whole(around.layer, window)) {
         add_time(&times[around.layer->site].nested, span->cpu);
-        add_time(&times[around.layer->site].weight, -weight);
+        add_time(&times[around.layer->site].weight, counts ? -span->cpu : 0);
     }
     return true;
 }
@@ -92,7 +100,7 @@ static void share_out(struct model_figures *model, const struct layer_times *tim
     VEC_EACH (layer, &model->layers)
         add_time(&whole, MAX(times[layer->site].weight, 0));
     VEC_EACH (layer, &model->layers) {
-        int64_t weight = whole ? times[layer->site].weight : layer->own;
+        int64_t weight = whole ? times[layer->site].weight : layer->cost;
         layer->share =
             weight > 0 ? (double)weight / (double)(whole ? whole : model->layers_own) : 0;
         if (model->has_unknown_cpu)
@@ -117,9 +125,10 @@ static bool list_sites(struct model_analysis *models, const struct trace *trace,
             if (!VEC_PUSH(&model->layers))
                 return false;
             int64_t own = MAX(figures->cpu - models->layer_times.items[site].nested, 0);
+            int64_t cost = site_is_on_npu(trace, site) ? figures->wall : own;
             *VEC_LAST(&model->layers) =
-                (struct model_layer){key->subgraph, key->index, site, .own = own};
-            add_time(&model->layers_own, own);
+                (struct model_layer){key->subgraph, key->index, site, .own = own, .cost = cost};
+            add_time(&model->layers_own, cost);
             model->has_unknown_cpu |= figures->has_unknown_cpu;
         }
     }

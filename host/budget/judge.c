@@ -45,8 +45,8 @@ bool rule_covers(const struct rule *rule, const struct measure *measure)
     if (matches(rule->pattern, measure->name) ||
         matches_after(rule->pattern, rule_prefix_for(measure), measure->name))
         return true;
-    return measure->kind == &layer_measure ? matches_after(rule->pattern, stated, measure->name)
-                                           : *stated && matches(rule->pattern, stated);
+    return *measure->model ? matches_after(rule->pattern, stated, measure->name)
+                           : *stated && matches(rule->pattern, stated);
 }
 
 /* `unended` is the least that one more instance took, or 0. It counts where it would rank last. */

@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "cli/message.h"
 #include "cli/selection.h"
+#include "model/npu.h"
 #include "os/file.h"
 #include "report/report.h"
 
@@ -104,28 +105,64 @@ bool comparison_load(struct comparison *comparison, const struct arguments *argu
            error_no_memory(error);
 }
 
-static bool measure_model_file(struct measured_trace *side, const char *path, struct error *error)
+static bool load_one_model(struct given_models *models, const char *path, struct error *error)
 {
-    struct load_models models = {0};
-    side->analysis.filter = FILTER_ALL;
-    if (!load_model_files(&models, (const char *[]){path, NULL}, error))
-        return false;
-    side->trace = model_alone_in_trace(models.items[0]);
-    load_models_free(&models);
-    return (side->trace && analysis_update(&side->analysis, side->trace, error) &&
-            measures_of_model(&side->measures, side->trace, &side->analysis)) ||
-           error_no_memory(error);
+    return load_model_files(models, (const char *[]){path, NULL}, error) &&
+           (models->count ||
+            error_set(error, "%s is Vela's debug database; give it with --model", path));
 }
 
-bool comparison_try_models(struct comparison *comparison, const char *before, const char *after,
-                           struct error *error)
+/* `others` are the files that add to the model. */
+static bool measure_alone(struct measured_trace *side, struct given_models *models,
+                          const char *const *others, struct model_tally *tally, struct error *error)
+{
+    side->analysis.filter = FILTER_ALL;
+    if (load_model_files(models, others, error))
+        side->trace = load_model_alone(models, tally, error);
+    return side->trace && ((analysis_update(&side->analysis, side->trace, error) &&
+                            measures_of_model(&side->measures, side->trace, &side->analysis)) ||
+                           error_no_memory(error));
+}
+
+/* Or the MACs of such a layer would seem to have gone. */
+static bool warn_of_streams(struct pool *warnings, const struct model *model)
+{
+    bool done = true;
+    VEC_EACH (op, &model->ops) {
+        const struct npu_stream *stream = npu_stream_of(model, op);
+        if (!stream || !stream->problem)
+            continue;
+        struct error line;
+        error_set(&line, "%s: the work of layer %u is not known: %s",
+                  model_text(model, model->source), (unsigned)op->index,
+                  model_text(model, stream->problem));
+        done &= pool_intern(warnings, line.message, strlen(line.message)) != NO_INDEX;
+    }
+    return done;
+}
+
+bool comparison_try_models(struct comparison *comparison, const struct arguments *arguments,
+                           const char *before, const char *after, struct error *error)
 {
     struct measured_trace *old = &comparison->before;
     struct measured_trace *new = &comparison->after;
-    return !old->trace && measure_model_file(old, before, &(struct error){""}) &&
-           measure_model_file(new, after, error) &&
-           (diff_make(&comparison->diff, &old->measures, &new->measures, 0) ||
+    struct given_models old_models = {0};
+    struct given_models new_models = {0};
+    struct model_tally tally = inputs_begin(arguments, true);
+    bool done = !old->trace && load_one_model(&old_models, before, &(struct error){""}) &&
+                load_one_model(&new_models, after, error) &&
+                measure_alone(old, &old_models, old_load_options(arguments).models,
+                              tally.is_first ? &tally : NULL, error);
+    tally.is_first = false;
+    done = done &&
+           measure_alone(new, &new_models, input_load_options(arguments).models, &tally, error) &&
+           ((warn_of_streams(&comparison->warnings, old_models.items[0]) &&
+             warn_of_streams(&comparison->warnings, new_models.items[0]) &&
+             diff_make(&comparison->diff, &old->measures, &new->measures, 0)) ||
             error_no_memory(error));
+    given_models_free(&old_models);
+    given_models_free(&new_models);
+    return done;
 }
 
 static void free_side(struct measured_trace *side)

@@ -6,7 +6,7 @@
 const struct command_option input_options[] = {
     {"elf", "FILE", "The firmware, for names, source lines and the memory map", 0},
     {"build-dir", "DIR", "A Zephyr build folder, which leads to the ELF and the metadata", 0},
-    {"model", "FILE", "A .tflite or .pte file, or TVM's JSON; may be repeated", 0},
+    {"model", "FILE", "A .tflite, .pte, TVM's JSON or Vela's XML; may be repeated", 0},
     {"metadata", "FILE", "The TSDL of a CTF stream that Anemo did not record", 0},
     {"sysroot", "DIR", "For perf.data: the target's root file system", 0},
     {"kallsyms", "FILE", "A copy of the target's /proc/kallsyms", 0},

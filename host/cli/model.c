@@ -91,6 +91,16 @@ static bool check_options(const struct arguments *arguments, struct error *error
            error_set(error, "--plan takes one .tflite file, and neither --json nor --all");
 }
 
+static bool check_one_model(const struct given_models *models, const char *const *paths,
+                            struct error *error)
+{
+    if (!models->count)
+        return error_set(error, "%s is Vela's debug database; name the model before it", paths[0]);
+    return models->count == 1 ||
+           error_set(error, "%s and %s are not a TVM graph and its metadata; name one model",
+                     paths[0], paths[1]);
+}
+
 static enum exit_status run(const struct arguments *arguments)
 {
     struct error error;
@@ -100,13 +110,13 @@ static enum exit_status run(const struct arguments *arguments)
         return write_planned(arguments, &error) ? EXIT_DONE : fail(&error);
     const char *paths[3] = {0};
     memcpy(paths, arguments->operands.items, arguments->operands.count * sizeof *paths);
-    struct load_models models = {0};
-    bool done = load_model_files(&models, paths, &error) &&
-                (models.count == 1 ||
-                 error_set(&error, "%s and %s are not a TVM graph and its metadata; name one model",
-                           paths[0], paths[1])) &&
-                write_model(arguments, models.items[0], &error);
-    load_models_free(&models);
+    struct given_models models = {0};
+    struct trace *trace = NULL;
+    if (load_model_files(&models, paths, &error) && check_one_model(&models, paths, &error))
+        trace = load_model_alone(&models, NULL, &error);
+    bool done = trace && write_model(arguments, models.items[0], &error);
+    trace_free(trace);
+    given_models_free(&models);
     return done ? EXIT_DONE : fail(&error);
 }
 
@@ -115,7 +125,7 @@ const struct command model_command = {
     .usage = "FILE [METADATA]",
     .summary = "Show a model's layers, MACs and memory, with no trace",
     .details = "FILE is a .tflite or .pte file, or TVM's graph JSON or metadata.json.\n"
-               "A graph may be followed by its metadata.\n",
+               "A graph may be followed by its metadata, and Vela's model by its debug database.\n",
     .options = {options},
     .min_operands = 1,
     .max_operands = 2,

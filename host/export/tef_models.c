@@ -2,6 +2,7 @@
 #include "export/tef_writer.h"
 #include "model/json_parts.h"
 #include "model/kernels.h"
+#include "model/npu_saved.h"
 
 static void write_quantization(struct json *json, const struct model *model,
                                const struct model_tensor *tensor)
@@ -121,6 +122,7 @@ static void write_model(struct json *json, const struct model *model)
     json_uint(json, "fingerprint", model->fingerprint);
     json_int(json, "workspace", model->workspace);
     json_int(json, "weight_bytes", model->weight_bytes);
+    npu_save(json, model);
     json_end_object(json);
 }
 

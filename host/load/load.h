@@ -4,8 +4,9 @@
 
 #include "base/out.h"
 #include "import/importer.h"
+#include "model/given.h"
 
-#define LOAD_MAX_MODELS 32
+#define LOAD_MAX_MODELS MODEL_MAX_FILES
 
 /* Each may be NULL. */
 struct load_options {
@@ -38,15 +39,12 @@ void load_metadata_free(struct load_metadata *metadata);
 /* Adds what the model files and the ELF say. */
 bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error);
 
-struct load_models {
-    struct model *items[LOAD_MAX_MODELS];
-    size_t count;
-};
-
 /* `paths` ends in NULL. TVM's metadata joins its graph. Free the result either way. */
-bool load_model_files(struct load_models *models, const char *const *paths, struct error *error);
-void load_models_free(struct load_models *models);
-bool load_models(struct trace *trace, const struct load_options *options, struct error *error);
+bool load_model_files(struct given_models *models, const char *const *paths, struct error *error);
+
+/* A trace with no events, which has the first of the models and what the other files say of it. */
+struct trace *load_model_alone(struct given_models *models, struct model_tally *tally,
+                               struct error *error);
 
 /* For a caller that cannot do without the ELF. */
 bool load_need_elf(const struct load_options *options, struct out *path, struct error *error);

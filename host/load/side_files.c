@@ -147,10 +147,9 @@ void load_metadata_free(struct load_metadata *metadata)
     out_free(&metadata->path);
 }
 
-bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error)
+static bool load_firmware(struct trace *trace, const struct load_options *options,
+                          struct error *error)
 {
-    if (!load_models(trace, options, error))
-        return false;
     if (options->elf)
         return firmware_attach(trace, options->elf, &options->search, error);
     if (!options->build_dir)
@@ -167,6 +166,19 @@ bool load_symbols(struct trace *trace, const struct load_options *options, struc
                    out_string(&folder));
     out_free(&folder);
     out_free(&path);
+    return done;
+}
+
+bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error)
+{
+    struct given_models models = {0};
+    bool done = load_model_files(&models, options->models, error) &&
+                models_attach(trace, models.items, models.count, options->tally, error) &&
+                load_firmware(trace, options, error) &&
+                given_models_explain(&models, trace, options->tally, error);
+    if (options->tally)
+        options->tally->is_first = false;
+    given_models_free(&models);
     return done;
 }
 

@@ -220,6 +220,9 @@ bool arena_plan_make(struct arena_plan *plan, const struct model *model, struct 
     *plan = (struct arena_plan){0};
     if (model->format != MODEL_TFLITE)
         return error_set(error, "it is not a model for TFLite Micro");
+    if (model->npu)
+        return error_set(error, "Vela has planned it, and the NPU's commands hold those addresses; "
+                                "to make it smaller, compile it with 'vela --optimise Size'");
     struct planner planner = {0};
     bool done = add_tensors(&planner, model, error) && add_scratch(&planner, model, error);
     if (done && (!VEC_RESERVE(&planner.placed, planner.blocks.count) ||

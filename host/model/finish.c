@@ -2,6 +2,7 @@
 #include "base/crc32.h"
 #include "model/live.h"
 #include "model/macs.h"
+#include "model/npu.h"
 #include "model/pte_schema.h"
 
 #define DIGITS "0123456789"
@@ -65,6 +66,8 @@ static void place_op(struct model *model, uint32_t position)
         model_fail(model, "out of memory");
     op->type = model->format == MODEL_EXECUTORCH ? type_in_pte(model, op) : type_of(model, op);
     op->is_view = strcmp(model_text(model, op->name), "__nop") == 0;
+    if (!op->npu_stream && npu_runs(model_text(model, op->name)))
+        npu_add_stream(model, position, NULL, 0);
     op->macs = count_macs(model, op);
     model->unknown_ops += op->macs < 0;
     model->known_macs += MAX(op->macs, 0);
@@ -164,6 +167,10 @@ static void work_out(struct model *model, bool *counted)
     for (uint32_t i = 0; i < model->ops.count; i++) {
         place_op(model, i);
         weigh_op(model, &model->ops.items[i], counted);
+    }
+    VEC_EACH (op, &model->ops) {
+        if (op->npu_stream) /* its constants are commands and compressed weights */
+            model->parameters = op->parameters = MODEL_UNKNOWN;
     }
     for (uint32_t i = 0; i < model->ops.count; i++)
         follow_op(model, i);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "model/npu.h"
 #include "model/pte_schema.h"
 #include "model/tflite_schema.h"
 
@@ -144,6 +145,9 @@ static int64_t count_pte(const struct model *model, const struct model_op *op)
 
 int64_t count_macs(const struct model *model, const struct model_op *op)
 {
+    const struct npu_stream *stream = npu_stream_of(model, op);
+    if (stream)
+        return stream->problem ? MODEL_UNKNOWN : stream->work.macs;
     if (op->is_view)
         return 0;
     if (model->format == MODEL_EXECUTORCH)

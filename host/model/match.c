@@ -217,7 +217,6 @@ bool models_attach(struct trace *trace, struct model *const *descriptions, size_
         trace_warn(trace, "the trace has no inference, so %s was not used",
                    model_text(descriptions[i], descriptions[i]->source));
     }
-    tally->is_first = false;
     for (uint32_t model = 0; model < trace->models.count; model++) {
         struct model *least_used = NULL;
         for (size_t i = 0; i < count; i++) {

@@ -13,8 +13,9 @@ enum model_fit {
 
 /* For two traces that are given the same descriptions, each of which need only fit one. */
 struct model_tally {
-    uint64_t fitted; /* a bit for each description */
-    bool is_first;   /* the other trace is still to come */
+    uint64_t fitted;    /* a bit for each description */
+    uint64_t explained; /* and one for each of Vela's databases */
+    bool is_first;      /* the other trace is still to come; load_symbols() clears it */
 };
 
 /* With FIT_NONE, `reason` says what differs. */

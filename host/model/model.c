@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "model/npu.h"
+
 struct model *model_new(enum model_format format)
 {
     struct model *model = malloc(sizeof *model);
@@ -27,6 +29,7 @@ void model_release(struct model *model)
     VEC_FREE(&model->operands);
     VEC_FREE(&model->options);
     VEC_FREE(&model->scales);
+    npu_free(model->npu);
     map_free(&model->ops_by_place);
     model_release(model->next_method);
     free(model);
@@ -35,6 +38,7 @@ void model_release(struct model *model)
 void model_make_likeness(struct model *model)
 {
     model->is_likeness = true;
+    npu_forget(model);
     VEC_EACH (op, &model->ops) {
         if (op->options.count &&
             model_option_subgraph(model, &model->options.items[op->options.first]) == NO_INDEX)
@@ -164,7 +168,8 @@ const struct model_option *model_option(const struct model *model, const struct 
 
 const struct model_tensor *model_op_data(const struct model *model, const struct model_op *op)
 {
-    for (uint32_t i = 0; i < op->inputs.count; i++) {
+    bool has_scratch = op->npu_stream && model->format == MODEL_TFLITE;
+    for (uint32_t i = has_scratch ? NPU_OPERAND_DATA : 0; i < op->inputs.count; i++) {
         const struct model_tensor *tensor = model_operand(model, op->inputs, i);
         if (tensor && tensor->role != TENSOR_CONSTANT)
             return tensor;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "model/kernels.h"
+#include "model/npu_saved.h"
 #include "model/readers.h"
 
 struct tef_reader {
@@ -145,6 +146,7 @@ static void read_own_facts(struct model *model, const struct json_value *facts)
     model->is_likeness = read_index(facts, "is_likeness") == 1;
     model->fingerprint = read_index(facts, "fingerprint");
     model->workspace = read_index(facts, "workspace");
+    npu_restore(model, facts);
     if (model->format == MODEL_TVM_FUNCTIONS)
         model->weight_bytes = read_index(facts, "weight_bytes");
 }

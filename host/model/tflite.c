@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/crc32.h"
+#include "model/npu.h"
 #include "model/tflite_fields.h"
 #include "model/tflite_schema.h"
 
@@ -109,21 +110,21 @@ static void read_quantization(struct reader *reader, struct flat_table table,
 }
 
 /* An offset above 1 says that the data lies after the FlatBuffer, in the same file. */
-static uint64_t stored_bytes(struct reader *reader, uint32_t index)
+static struct flat_vector stored_data(struct reader *reader, uint32_t index)
 {
     struct flat_table buffer = flat_table_at(reader->buffers, index);
     uint64_t offset = flat_scalar(buffer, BUFFER_OFFSET, 8, 0);
     uint64_t size = flat_scalar(buffer, BUFFER_SIZE, 8, 0);
-    if (offset > 1)
-        return flat_check(&reader->file, offset, size) ? size : 0;
-    return flat_vector(buffer, BUFFER_DATA, 1).count;
+    if (offset > 1 && flat_check(&reader->file, offset, size))
+        return (struct flat_vector){&reader->file, offset, (uint32_t)size, 1};
+    return flat_vector(buffer, BUFFER_DATA, 1);
 }
 
 static void read_storage(struct reader *reader, struct flat_table table,
                          struct model_tensor *tensor)
 {
     uint32_t buffer = (uint32_t)flat_scalar(table, TENSOR_BUFFER, 4, 0);
-    tensor->bytes = buffer ? (int64_t)stored_bytes(reader, buffer) : 0;
+    tensor->bytes = buffer ? stored_data(reader, buffer).count : 0;
     if (flat_scalar(table, TENSOR_IS_VARIABLE, 1, 0))
         tensor->role = TENSOR_VARIABLE;
     else if (tensor->bytes || flat_scalar(table, TENSOR_EXTERNAL_BUFFER, 4, 0))
@@ -168,6 +169,19 @@ static void mark_ends(struct reader *reader, struct flat_table graph, unsigned f
     }
 }
 
+static void read_command_stream(struct reader *reader, uint32_t op, struct flat_vector tensors)
+{
+    struct model *model = reader->model;
+    const struct model_tensor *commands =
+        model_operand(model, model->ops.items[op].inputs, NPU_OPERAND_COMMANDS);
+    if (!commands)
+        return;
+    struct flat_table tensor = flat_table_at(tensors, commands->index);
+    struct flat_vector bytes =
+        stored_data(reader, (uint32_t)flat_scalar(tensor, TENSOR_BUFFER, 4, 0));
+    npu_add_stream(model, op, reader->file.bytes + bytes.at, bytes.count);
+}
+
 /* In the order of the fingerprint. */
 static void read_subgraph(struct reader *reader, struct flat_table graph)
 {
@@ -175,6 +189,7 @@ static void read_subgraph(struct reader *reader, struct flat_table graph)
     struct flat_vector tensors = flat_vector(graph, GRAPH_TENSORS, 4);
     reader->first_tensor = (uint32_t)reader->model->tensors.count;
     reader->tensor_count = tensors.count;
+    uint32_t first_op = (uint32_t)reader->model->ops.count;
     sum(reader, ops.count);
     for (uint32_t i = 0; i < ops.count && is_sound(reader); i++)
         read_op(reader, flat_table_at(ops, i), i);
@@ -183,6 +198,10 @@ static void read_subgraph(struct reader *reader, struct flat_table graph)
         read_tensor(reader, flat_table_at(tensors, i), i);
     mark_ends(reader, graph, GRAPH_INPUTS);
     mark_ends(reader, graph, GRAPH_OUTPUTS);
+    for (uint32_t i = first_op; i < reader->model->ops.count && is_sound(reader); i++) {
+        if (npu_runs(model_text(reader->model, reader->model->ops.items[i].name)))
+            read_command_stream(reader, i, tensors);
+    }
 }
 
 /* Runtimes agree only on the offsets of the first subgraph. A negative one is left to them. */
@@ -232,7 +251,7 @@ static void read_root(struct reader *reader)
         read_plan(reader, plan);
     /* The buffers that no tensor uses may be what is cut. */
     for (uint32_t i = 0; is_sound(reader) && i < MIN(reader->buffers.count, MODEL_MAX_ROWS); i++)
-        stored_bytes(reader, i);
+        stored_data(reader, i);
     reader->model->fingerprint = reader->crc ? reader->crc : 1;
 }
 

@@ -10,7 +10,6 @@ enum {
     FUNCTIONS_OF_OWNER = 3,
     SMALLEST_PART = 10, /* of its owner, for any function but the first */
     SMALLEST_PART_OF_MODEL = 100,
-    LAYERS_NAMED = 6,
 };
 
 static double part_of(struct tally part, struct tally whole)
@@ -94,15 +93,13 @@ static bool has_run(const struct hot_code *code, uint32_t site)
 
 static void name_layers(const struct model_profile *profile, uint32_t site, struct out *out)
 {
-    unsigned count = 0;
+    uint32_t layers[LAYERS_LISTED];
+    size_t count = 0;
     for (uint32_t i = 0; i < profile->layers.count; i++) {
-        if (!has_run(&profile->layers.items[i].code, site) || ++count > LAYERS_NAMED)
-            continue;
-        out_text(out, count > 1 ? " " : "");
-        profile_layer_number(profile, i, out);
+        if (has_run(&profile->layers.items[i].code, site) && count++ < LAYERS_LISTED)
+            layers[count - 1] = i;
     }
-    if (count > LAYERS_NAMED)
-        out_printf(out, " +%u", count - LAYERS_NAMED);
+    profile_list_layers(profile, layers, count, out);
 }
 
 /* With no ELF there are only addresses, which the profile's own table lists. */

@@ -1,10 +1,6 @@
 /* The kernel of each layer. */
 #include "report/models.h"
 
-enum {
-    LAYERS_LISTED = 6
-};
-
 struct kernel_total {
     struct layer_kernel kernel;
     uint32_t layers[LAYERS_LISTED], count;
@@ -37,18 +33,6 @@ static int compare_totals(const void *left, const void *right)
     return islessgreater(a->share, b->share) ? COMPARE(b->share, a->share) : 0;
 }
 
-static void list_layers(const struct model_profile *profile, const struct kernel_total *total,
-                        struct out *out)
-{
-    out->buffer.count = 0;
-    for (uint32_t i = 0; i < MIN(total->count, LAYERS_LISTED); i++) {
-        out_text(out, i ? ", " : "");
-        profile_layer_number(profile, total->layers[i], out);
-    }
-    if (total->count > LAYERS_LISTED)
-        out_printf(out, " and %u more", (unsigned)(total->count - LAYERS_LISTED));
-}
-
 void write_kernel_totals(struct report *report, const struct model_profile *profile,
                          const char *heading)
 {
@@ -77,7 +61,8 @@ void write_kernel_totals(struct report *report, const struct model_profile *prof
            .count = totals.count) {
         const struct kernel_total *total = ROW_AT(&totals, table.index);
         enum kernel_cause cause = total->kernel.cause;
-        list_layers(profile, total, &text);
+        text.buffer.count = 0;
+        profile_list_layers(profile, total->layers, total->count, &text);
         COLUMN(report, NULL, "kernel", AS_NAME(total->kernel.name));
         COLUMN(report, NULL, "layers", AS_PROSE(out_string(&text)));
         COLUMN(report, NULL, "known by", AS_TEXT(source_of(&total->kernel)));

@@ -325,5 +325,6 @@ void write_profile_members(struct report *report, struct model_profile *profile,
     write_description(report, profile);
     write_layers(report, profile, is_timed);
     write_operators(report, profile, is_timed, NULL);
+    write_npu_members(report, profile);
     write_findings(report, profile);
 }

@@ -120,7 +120,7 @@ static void write_totals(struct page *page, const struct model *model)
                    model->unknown_ops ? " and " : "");
     if (model->unknown_ops)
         out_printf(text, "unknown MACs in %s", units_counted(model->unknown_ops, "layer").text);
-    if (model->tensors.count)
+    if (model->tensors.count && model->parameters >= 0)
         out_printf(text, ", %s", units_counted((uint64_t)model->parameters, "parameter").text);
     out_printf(text, ", %s of weights", units_bytes((uint64_t)model->weight_bytes).text);
     if (model->variable_bytes)
@@ -129,6 +129,25 @@ static void write_totals(struct page *page, const struct model *model)
         out_printf(text, ", %s of %s", units_bytes((uint64_t)model->workspace).text,
                    model->format == MODEL_EXECUTORCH ? "planned memory" : "workspace");
     write_paragraph(page, 2, TONE_PLAIN);
+}
+
+static void write_npu_summary(struct page *page)
+{
+    describe_npu(page->profile, &page->text);
+    write_paragraph(page, 2, TONE_PLAIN);
+    describe_cpu_part(page->profile, &page->text);
+    write_paragraph(page, 2, TONE_PLAIN);
+    describe_npu_problems(page->profile, &page->text);
+    write_paragraph(page, 2, TONE_BAD);
+}
+
+static void write_npu_tables(struct page *page)
+{
+    struct report *report = page->report;
+    const struct model_profile *profile = page->profile;
+    write_npu_table(report, profile, NPU_TABLE_KINDS, heading_for(page, "NPU work"));
+    write_npu_table(report, profile, NPU_TABLE_SOURCES, heading_for(page, "Source layers"));
+    write_npu_table(report, profile, NPU_TABLE_OPERATIONS, heading_for(page, "NPU operations"));
 }
 
 static void write_summary(struct page *page)
@@ -144,6 +163,7 @@ static void write_summary(struct page *page)
     write_paragraph(page, 0, TONE_STRONG);
     if (profile->model)
         write_totals(page, profile->model);
+    write_npu_summary(page);
     write_arenas(page);
     write_failures(page);
     if (profile->inferences->count > 1)
@@ -283,7 +303,9 @@ void write_profile_text(struct report *report, struct model_profile *profile, bo
     write_summary(&page);
     if (is_timed)
         write_layers(&page, false, "Layers",
-                     "share: of an inference's layers; min to max: cpu time of each");
+                     profile->npu.layers
+                         ? "share: with the NPU's layers by wall time; min to max: cpu time of each"
+                         : "share: of an inference's layers; min to max: cpu time of each");
     write_model_functions(report, profile, heading_for(&page, "Code"));
     write_layer_functions(report, profile, heading_for(&page, "Code in the layers"));
     if (profile->model)
@@ -291,6 +313,7 @@ void write_profile_text(struct report *report, struct model_profile *profile, bo
                      "live: activations that exist while the layer runs");
     if (profile->operators.count < profile->layers.count)
         write_operators(report, profile, is_timed, heading_for(&page, "Operators"));
+    write_npu_tables(&page);
     write_kernel_totals(report, profile, heading_for(&page, "Kernels"));
     if (profile->model)
         write_peak(&page, profile->model);

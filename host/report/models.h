@@ -24,6 +24,20 @@ void write_layer_kernel(struct report *report, const struct layer_kernel *kernel
 void write_kernel_totals(struct report *report, const struct model_profile *profile,
                          const char *heading);
 
+/* model_npu.c: a member of the JSON, the tables of the text, and sentences that may be empty. */
+enum npu_table {
+    NPU_TABLE_KINDS,
+    NPU_TABLE_SOURCES,
+    NPU_TABLE_OPERATIONS,
+};
+
+void write_npu_members(struct report *report, const struct model_profile *profile);
+void write_npu_table(struct report *report, const struct model_profile *profile,
+                     enum npu_table which, const char *heading);
+void describe_npu(const struct model_profile *profile, struct out *text);
+void describe_cpu_part(const struct model_profile *profile, struct out *text);
+void describe_npu_problems(const struct model_profile *profile, struct out *text);
+
 /* Like report_name(), it lasts until the next call. */
 static inline const char *profile_name(struct report *report, const struct model_profile *profile)
 {

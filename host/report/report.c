@@ -25,25 +25,11 @@ const struct report_section report_sections[] = {
 extern const struct measure_kind stack_measure, heap_measure, arena_measure;
 
 const struct measure_kind *const measure_kinds[] = {
-    &layer_measure,
-    &inference_measure,
-    &scope_measure,
-    &function_measure,
-    &caller_measure,
-    &interrupt_measure,
-    &event_measure,
-    &cost_measure,
-    &caller_cost_measure,
-    &samples_measure,
-    &sampled_caller_measure,
-    &thread_measure,
-    &cpu_measure,
-    &stack_measure,
-    &heap_measure,
-    &arena_measure,
-    &ram_measure,
-    &flash_measure,
-    NULL,
+    &layer_measure,    &npu_layer_measure,   &inference_measure, &scope_measure,
+    &function_measure, &caller_measure,      &interrupt_measure, &event_measure,
+    &cost_measure,     &caller_cost_measure, &samples_measure,   &sampled_caller_measure,
+    &thread_measure,   &cpu_measure,         &stack_measure,     &heap_measure,
+    &arena_measure,    &ram_measure,         &flash_measure,     NULL,
 };
 
 void report_end(struct report *report)

@@ -14,7 +14,7 @@ struct named_trace {
 };
 
 static struct opening {
-    struct load_models models;
+    struct given_models models;
     struct load_metadata metadata;
     struct import_options options;
     struct import import;
@@ -41,13 +41,7 @@ const char *anemo_error(void)
 
 bool anemo_add_model(const char *name, const uint8_t *bytes, size_t size)
 {
-    if (opening.models.count == LOAD_MAX_MODELS)
-        return error_set(&error, "%s: at most %d models can be opened; leave some out", name,
-                         LOAD_MAX_MODELS);
-    struct model *model = model_read(bytes, size, name, &error);
-    if (model)
-        opening.models.items[opening.models.count++] = model;
-    return model != NULL;
+    return given_models_add(&opening.models, bytes, size, name, &error);
 }
 
 bool anemo_add_metadata(const char *name, const uint8_t *bytes, size_t size)
@@ -76,9 +70,10 @@ bool anemo_feed(const char *name, const uint8_t *bytes, size_t size)
 
 static bool attach_models(struct trace *trace)
 {
-    struct load_models *models = &opening.models;
+    struct given_models *models = &opening.models;
     models->count = model_merge_metadata(models->items, models->count);
-    return models_attach(trace, models->items, models->count, NULL, &error);
+    return models_attach(trace, models->items, models->count, NULL, &error) &&
+           given_models_explain(models, trace, NULL, &error);
 }
 
 /* The caller takes the trace over. */
@@ -135,8 +130,7 @@ void anemo_end_opening(void)
 {
     import_close(&opening.import);
     trace_free(opening.import.trace);
-    while (opening.models.count)
-        model_release(opening.models.items[--opening.models.count]);
+    given_models_free(&opening.models);
     out_free(&opening.metadata.text);
     out_free(&opening.metadata.path);
     opening = (struct opening){0};

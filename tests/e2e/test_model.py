@@ -38,14 +38,13 @@ def column(model, key):
         # 28 steps, 4 gates and 20 cells, each fed 28 inputs and 20 outputs.
         ("trained_lstm_int8.tflite", 4, 5_600 + 28 * 4 * 20 * (28 + 20)),
         ("audio_preprocessor_int8.tflite", 22, None),
-        ("person_detect_vela.tflite", 1, None),
     ],
 )
 def test_real_models(data, name, layers, macs):
     model = describe(data / "models" / name)
     assert (len(model["layers"]), model["macs"]) == (layers, macs)
     for layer in model["layers"]:
-        assert (layer["macs"] is None) == layer["op"].startswith(("Signal", "ethos"))
+        assert (layer["macs"] is None) == layer["op"].startswith("Signal")
 
 
 @pytest.mark.parametrize("weights_after", [False, True])
@@ -64,11 +63,6 @@ def test_work_lifetimes_and_findings(tmp_path, weights_after):
     assert model["operators"][0]["macs"] == 128
     findings = {finding["kind"]: finding["layers"] for finding in model["findings"]}
     assert findings == {"float_layer": [2], "quantize_pair": [1, 3]}
-
-
-def test_vela_s_tensors_lie_inside_its_scratch_tensor(data):
-    model = describe(data / "models/person_detect_vela.tflite")
-    assert model["peak"]["bytes"] == 74_464
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -31,7 +31,7 @@ set_tests_properties(fuzz_seeds PROPERTIES FIXTURES_SETUP seeds
                      ENVIRONMENT "PYTHONPATH=${modules};ANEMO_BUILD=${PROJECT_BINARY_DIR}")
 
 add_custom_target(fuzzers)
-set(text_targets budget gdb tcl tef text tsdl tvm zephelin_text)
+set(text_targets budget gdb tcl tef text tsdl tvm vela_database zephelin_text)
 file(GLOB targets CONFIGURE_DEPENDS targets/*.c)
 foreach(source ${targets})
   get_filename_component(name ${source} NAME_WE)

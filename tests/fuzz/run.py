@@ -19,6 +19,7 @@ TARGETS = {
     "arm_attributes": (128, "elf/arm_attributes.c"),
     "budget": (512, "budget/budget.c budget/judge.c"),
     "ctf": (1536, "import/ctf/{choose,dialect,foreign,record,scan,timeline}.c import/zephyr/*.c"),
+    "ethosu": (1024, "model/{ethosu_stream,npu}.c"),
     "exidx": (256, "unwind/arm_*.c"),
     "gdb": (512, "capture/remote.c"),
     "html": (2048, "import/html/*.c"),
@@ -32,11 +33,12 @@ TARGETS = {
     "perf_output": (1024, "record/stream.c"),
     "ring": (2048, "capture/{blocks,description,lane,recorder,ring}.c"),
     "tcl": (512, "capture/tcl.c"),
-    "tef": (6144, "import/tef/*.c json/*.c model/tef_model.c trace/restore*.c"),
+    "tef": (6144, "import/tef/*.c json/*.c model/{tef_model,npu_saved}.c trace/restore*.c"),
     "text": (2048, "import/anemo/text.c wire/text*.c base/lines.c"),
     "tflite": (2560, "model/{finish,flatbuffer,macs,tflite*}.c"),
     "tsdl": (2048, "tsdl/*.c import/ctf/{dialect,shape}.c"),
     "tvm": (2048, "model/tvm.c json/*.c model/json_parts.c"),
+    "vela_database": (2048, "model/vela_database.c"),
     "zephelin_text": (1024, "import/text/*.c base/lines.c"),
 }
 

@@ -15,6 +15,7 @@ import sample_models
 import sample_stream
 import streams
 import tflite_writer
+import vela_models
 from support import FIXTURES, ROOT, anemo
 
 RECORDINGS = ["stream-v?.ctf", "zephyr/*.ctf", "runtimes/*.ctf", "zephelin-compat/*.ctf"]
@@ -127,7 +128,9 @@ def tef(folder, recordings):
         own_tef(folder / "perf.data"),
         foreign_seeds.RARER_ROWS,
     ]
-    others = [foreign_seeds.LISTED_ROWS, *foreign_seeds.tef()]
+    npu_trace, npu_model, database = vela_models.save(folder)
+    npu = own_tef(npu_trace, "--model", npu_model, "--model", database)
+    others = [npu, foreign_seeds.LISTED_ROWS, *foreign_seeds.tef()]
     return list(map(json_lines, [*own, *map(at_the_limits, own), *others]))
 
 
@@ -197,12 +200,15 @@ def seeds(folder):
     models = [sample_models.mixed(), sample_models.unusual()]
     loose = tflite_writer.tflite([sample_models.chain(sample_models.WASTEFUL)])
     planned = sample_models.with_plan(models[0][0], [0, -1, 4, 8, 16, -1])
+    vela = vela_models.model()
+    (folder / "vela.tflite").write_bytes(vela)
     graph, metadata = map(json_lines, [sample_models.tvm_graph(), sample_models.tvm_metadata()])
     replies = b"PacketSize=1000\nS05\n01020304\nO41\n0*~0*~00\n00\nOK\nOK\nT05watch:2000;\n"
     return {
         "arm_attributes": [b"A\x19\0\0\0aeabi\0\1\x0f\0\0\0\x057E-M\0\x06\x0d\x07M"],
         "budget": budgets(folder),
         "ctf": foreign_seeds.ctf(),
+        "ethosu": [vela_models.front().payload(), vela_models.back().payload(vela_models.U65)],
         "exidx": arm_index(),
         "gdb": [replies + b"00\nOK\nS05\nOK\n00\n02000000\n1011\nOK\nOK\nOK\nOK\n00000000\n"],
         "html": html(folder),
@@ -219,9 +225,16 @@ def seeds(folder):
         "tcl": [tcl()],
         "tef": tef(folder, recordings),
         "text": text(),
-        "tflite": [*fixtures("**/*.tflite"), *map(tflite_writer.tflite, models), planned, loose],
+        "tflite": [
+            *fixtures("**/*.tflite"),
+            *map(tflite_writer.tflite, models),
+            planned,
+            loose,
+            vela,
+        ],
         "tsdl": foreign_seeds.tsdl(),
         "tvm": [graph, metadata, graph + b"\0" + metadata],
+        "vela_database": [vela_models.database(3), vela_models.database(4)],
         "zephelin_text": fixtures("zephelin-text.txt"),
     }
 

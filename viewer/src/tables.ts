@@ -7,9 +7,9 @@ export type SiteKind = | "scope" | "function" | "interrupt" | "inference" | "lay
   | "event" | "log" | "flow" | "deadline" | "work" | "timer" | "lockout" | "allocation";
 export type GapCause = | "dropped" | "functions_dropped" | "missing" | "damage" | "frozen"
   | "kernel_calls_dropped" | "values_dropped";
-export type MeasureKind = | "layer" | "inference" | "scope" | "function" | "caller" | "interrupt"
-  | "event" | "cost" | "caller_cost" | "samples" | "sampled_caller" | "thread" | "cpu" | "stack"
-  | "heap" | "arena" | "ram" | "flash";
+export type MeasureKind = | "layer" | "npu_layer" | "inference" | "scope" | "function" | "caller"
+  | "interrupt" | "event" | "cost" | "caller_cost" | "samples" | "sampled_caller" | "thread"
+  | "cpu" | "stack" | "heap" | "arena" | "ram" | "flash";
 export type MeasureUnit = | "ns" | "share" | "bytes" | "count";
 export type Verdict = | "same" | "unsure" | "more" | "less" | "added" | "removed";
 export type SectionName = | "crashes" | "health" | "threads" | "spans" | "function_totals"
@@ -19,8 +19,8 @@ export type SeriesKind = keyof typeof SERIES_KINDS;
 
 export const THREAD_STATES = [ "unknown", "running", "ready", "blocked", "asleep", "suspended",
   "exited", ] as const;
-export const SITE_MEASURES: MeasureKind[] = [ "layer", "inference", "scope", "function",
-  "caller", "interrupt", "cost", "caller_cost", "samples", "sampled_caller", ];
+export const SITE_MEASURES: MeasureKind[] = [ "layer", "npu_layer", "inference", "scope",
+  "function", "caller", "interrupt", "cost", "caller_cost", "samples", "sampled_caller", ];
 export const SERIES_KINDS = {
   counter: { unit: "", isRegion: false, isStack: false },
   cpu_load: { unit: "%", isRegion: false, isStack: false },
@@ -185,6 +185,81 @@ export interface Operator {
   share: number | null;
 }
 
+export interface NpuStream {
+  layer: number;
+  npu: string | null;
+  bytes: number | null;
+  problem: string | null;
+  count: number;
+  macs: number;
+  weight_traffic_bytes: number;
+  dma_bytes: number;
+  constant_traffic_bytes: number;
+}
+
+export interface NpuSource {
+  number: number;
+  op: string;
+  output: string;
+  count: number;
+  macs: number;
+  weight_traffic_bytes: number;
+  dma_bytes: number;
+  constant_traffic_bytes: number;
+}
+
+export interface NpuMap {
+  type: string;
+  shape: number[];
+}
+
+export interface NpuArea {
+  role: string;
+  memory: string;
+  offset: number;
+  bytes: number;
+}
+
+export interface NpuOperation {
+  layer: number;
+  offset: number;
+  source: number | null;
+  kind: string;
+  input: NpuMap | null;
+  output: NpuMap | null;
+  kernel: { size: number[]; stride: number[]; dilation: number[]; } | null;
+  areas: NpuArea[];
+  weight_bytes: number;
+  macs: number;
+  weight_traffic_bytes: number;
+  dma_bytes: number;
+  constant_traffic_bytes: number;
+}
+
+export interface Npu {
+  cpu_layers: number[];
+  cpu_share: number | null;
+  is_whole: boolean;
+  count: number;
+  macs: number;
+  weight_traffic_bytes: number;
+  dma_bytes: number;
+  constant_traffic_bytes: number;
+  fast_memory_bytes: number;
+  database: string | null;
+  streams: NpuStream[];
+  kinds: {
+    kind: string;
+    count: number;
+    macs: number;
+    weight_traffic_bytes: number;
+    dma_bytes: number;
+    constant_traffic_bytes: number;
+  }[];
+  sources: NpuSource[];
+  operations: NpuOperation[];
+}
+
 export interface Model {
   name: string;
   model: number;
@@ -241,6 +316,7 @@ export interface Model {
   peak: Peak | null;
   layers: Layer[];
   operators: Operator[];
+  npu: Npu | null;
   findings: { kind: string; title: string; evidence: string; advice: string; layers: number[]; }[];
 }
 

@@ -12,6 +12,7 @@ import "./live.js";
 import "./profile.js";
 import "./instructions.js";
 import "./mixed.js";
+import "./npu.js";
 import "./code.js";
 import "./compare.js";
 import "./kernels.js";

@@ -62,7 +62,7 @@ const FIELDS = [
   ["trace", "Trace", "Leave it empty to keep the open trace"],
   ["baseline", "Baseline", "Optional: an old trace to compare with; the files below serve it too"],
   ["elf", "ELF", "Optional: names, source lines and the memory map"],
-  ["model", "Models", "Optional: .tflite or .pte files, or TVM graphs"],
+  ["model", "Models", "Optional: .tflite or .pte files, TVM graphs, or Vela's databases"],
   ["metadata", "Metadata", "Optional: TSDL, for CTF that Anemo did not record"],
 ].filter(([name]) => name !== "elf" || !isStandalone);
 

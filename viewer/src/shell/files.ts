@@ -6,7 +6,7 @@ type Role = "elf" | "metadata" | "model";
 const SIGNS: [role: Role, start: RegExp, name: RegExp][] = [
   ["elf", /^.ELF/s, /\.(elf|axf|out|exe)$/i],
   ["metadata", /^\/\* CTF/, /^(ctf_)?metadata$|\.tsdl$/i],
-  ["model", /^.{4}(TFL3|ET12)/s, /\.(tflite|pte)$|(graph|metadata)\.json$/i],
+  ["model", /^.{4}(TFL3|ET12)|^<\?xml/s, /\.(tflite|pte|xml)$|(graph|metadata)\.json$/i],
 ];
 
 /** It also shows a file that the browser cannot read, which would look like a lost connection. */

@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import type { ArenaLayout, ArenaUse, Model, Peak } from "../../protocol";
 import { palette } from "../../state/theme";
 import { Canvas, type Pen, useSize } from "../../ui/Canvas";
-import { operatorColor, translucent } from "../../ui/colors";
+import { fillColor, operatorColor, translucent } from "../../ui/colors";
 import { Empty, type Fact, Facts, Link } from "../../ui/controls";
 import { hatch, label, snap } from "../../ui/draw";
 import { bytes, count } from "../../ui/format";
@@ -11,6 +11,8 @@ import { niceStep, ticks } from "../../ui/interval";
 import { showTooltip } from "../../ui/Tooltip";
 import { type Block, blocksOf, originOf } from "./blocks";
 import { isLayerSelected, layerName, layerNumber, selectLayer, shapeOf } from "./description";
+import { sourceName } from "./Npu";
+import { npuCaption, withNpu } from "./npuBlocks";
 
 const MARGIN = { left: 64, right: 10, top: 18, bottom: 22 };
 
@@ -20,9 +22,20 @@ const roomOf = ({ arena }: Model) =>
 
 const THINNEST_PX = 3;
 
-function aboutBlock({ tensor, base, size, isEstimate }: Block): string[] {
+const startOf = (block: Block) => block.from ?? block.first;
+const endOf = (block: Block) => block.to ?? block.last + 1;
+
+function nameOf({ npu }: Model, { tensor, touch }: Block): string {
+  if (!touch) return tensor ? tensor.name || "tensor" : "Scratch buffer";
+  const { kind, source } = touch.operation;
+  const from = npu && source !== null ? `, for ${sourceName(npu.sources[source])}` : "";
+  return `NPU operation ${touch.number} (${kind}${from}): ${touch.role.replace("_", " ")}`;
+}
+
+function aboutBlock(model: Model, block: Block): string[] {
+  const { tensor, base, size, isEstimate } = block;
   return [
-    tensor ? tensor.name || "tensor" : "Scratch buffer",
+    nameOf(model, block),
     tensor ? `${shapeOf(tensor)}, ${bytes(size)}` : bytes(size),
     ...(isEstimate ? [] : [`At offset ${count(base)}`]),
   ];
@@ -93,27 +106,41 @@ function Lifetimes({ model, peak, blocks }: { model: Model; peak: Peak; blocks: 
     y(base),
   ];
 
+  function plainFill({ touch, isOfNpu }: Block) {
+    if (!touch) return translucent(neutral, isOfNpu ? 0.2 : 0.4);
+    if (touch.role.endsWith("input")) return neutral;
+    return fillColor(touch.role === "weights" || touch.operation.kind === "DMA" ? 1 : 0);
+  }
+
   function drawBlock(pen: Pen, block: Block) {
-    const { id, tensor, first, last, size } = block;
+    const { id, tensor, first, size } = block;
     const [upper, lower] = edges(block);
-    const across = Math.max(x(last + 1) - x(first) - 1, 1);
-    if (block.isOfCaller) {
-      pen.fillStyle = translucent(neutral, 0.4);
-      pen.fillRect(x(first), upper, across, lower - upper - 1);
+    const [left, right] = [x(startOf(block)), x(endOf(block))];
+    const across = Math.max(right - left - 1, 1);
+    if (block.isOfCaller || block.isOfNpu || block.touch) {
+      pen.fillStyle = plainFill(block);
+      pen.fillRect(left, upper, across, lower - upper - 1);
       return;
     }
     if (id === undefined || !tensor) {
       pen.fillStyle = hatch(pen, text);
-      pen.fillRect(x(first), upper, across, lower - upper - 1);
+      pen.fillRect(left, upper, across, lower - upper - 1);
       pen.fillStyle = text;
-      pen.fillRect(x(first), upper, across, 1);
+      pen.fillRect(left, upper, across, 1);
       return;
     }
     pen.fillStyle = layers[first].outputs.includes(id) ? operatorColor(layers[first].op) : neutral;
-    pen.fillRect(x(first), upper, across, lower - upper - 1);
+    pen.fillRect(left, upper, across, lower - upper - 1);
     pen.fillStyle = ink;
     if (lower - upper > 13)
-      label(pen, bytes(size), x(first), x(last + 1), (upper + lower) / 2, shapeOf(tensor));
+      label(
+        pen,
+        bytes(size),
+        x(Math.ceil(startOf(block))),
+        right,
+        (upper + lower) / 2,
+        shapeOf(tensor),
+      );
   }
 
   function draw(pen: Pen) {
@@ -126,17 +153,20 @@ function Lifetimes({ model, peak, blocks }: { model: Model; peak: Peak; blocks: 
     if (showsRoom) drawRoom(pen);
   }
 
-  const layerAt = (point: Point) => Math.floor((point.x - MARGIN.left) / column);
+  const placeAt = (point: Point) => (point.x - MARGIN.left) / column;
+  const layerAt = (point: Point) => Math.floor(placeAt(point));
   const gestures: Gestures = {
     click: (point) => layers[layerAt(point)] && selectLayer(layers[layerAt(point)]),
     hover(point, event) {
-      const index = layerAt(point);
-      const layer = layers[index];
+      const place = placeAt(point);
+      const layer = layers[layerAt(point)];
       const block = blocks.findLast((each) => {
         const [upper, lower] = edges(each);
-        return each.first <= index && index <= each.last && upper <= point.y && point.y <= lower;
+        return (
+          startOf(each) <= place && place < endOf(each) && upper <= point.y && point.y <= lower
+        );
       });
-      const about = block ? aboutBlock(block) : [];
+      const about = block ? aboutBlock(model, block) : [];
       showTooltip(
         event,
         layer && [...about, `${layerName(layer)}: ${bytes(layer.live_bytes ?? 0)} live`],
@@ -170,7 +200,7 @@ const arenaFacts = (arena: ArenaUse): Fact[] => [
   ],
 ];
 
-function peakFacts({ peak, layers }: Model): Fact[] {
+function peakFacts({ peak, layers, npu }: Model): Fact[] {
   if (!peak?.bytes) return [];
   const layer = layers[peak.layer];
   return [
@@ -179,6 +209,7 @@ function peakFacts({ peak, layers }: Model): Fact[] {
       "At layer",
       <Link onClick={() => selectLayer(layer)}>{`${layerNumber(layer)} ${layer.op}`}</Link>,
     ],
+    ["NPU's fast memory", knownBytes(npu?.fast_memory_bytes)],
   ];
 }
 
@@ -190,6 +221,7 @@ function Persistent({ layout }: { layout: ArenaLayout }) {
 export function Arena({ model }: { model: Model }) {
   const { arenas, peak, layout } = model;
   const blocks = useMemo(() => (peak?.bytes ? blocksOf(model) : []), [model]);
+  const drawn = useMemo(() => withNpu(model, blocks), [blocks]);
   const [first = [], ...others] = arenas.map(arenaFacts);
   return (
     <>
@@ -199,8 +231,8 @@ export function Arena({ model }: { model: Model }) {
       {layout && layout.persistent.length > 0 && <Persistent layout={layout} />}
       {peak?.bytes ? (
         <>
-          <p class="remark">{originOf(model, blocks)}</p>
-          <Lifetimes model={model} peak={peak} blocks={blocks} />
+          <p class="remark">{originOf(model, blocks) + npuCaption(drawn)}</p>
+          <Lifetimes model={model} peak={peak} blocks={drawn} />
         </>
       ) : (
         <Empty>

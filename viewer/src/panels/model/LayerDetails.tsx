@@ -1,4 +1,4 @@
-import type { Kernel, Model, Tensor } from "../../protocol";
+import type { Kernel, Model, NpuStream, Tensor } from "../../protocol";
 import { siteOf } from "../../state/trace";
 import { type Fact, Facts, Section } from "../../ui/controls";
 import { count, decimal } from "../../ui/format";
@@ -46,12 +46,30 @@ function KernelFacts({ kernel }: { kernel: Kernel }) {
   );
 }
 
+function StreamFacts({ stream }: { stream: NpuStream }) {
+  const { npu, problem } = stream;
+  return (
+    <Section title="Command stream">
+      <Facts
+        facts={[
+          ["NPU", npu],
+          ["Size", knownBytes(stream.bytes)],
+          ["Not decoded", problem],
+          ["Operations", !problem && count(stream.count)],
+          ["Weight traffic", !problem && knownBytes(stream.weight_traffic_bytes)],
+        ]}
+      />
+    </Section>
+  );
+}
+
 /** What the model says of a layer; nothing for any other site. */
 export function LayerDetails({ site }: { site: number }) {
   const isLayer = siteOf(site).kind === "layer";
   const model = useModels(isLayer)?.find((known) => known.model === siteOf(site).model);
   const layer = model?.layers.find((known) => known.site === site);
   if (!model?.tensors.length || !layer) return null;
+  const stream = model.npu?.streams.find((known) => model.layers[known.layer] === layer);
   const options = Object.entries(layer.options ?? {}).map(
     ([name, value]): Fact => [name, String(value)],
   );
@@ -70,6 +88,7 @@ export function LayerDetails({ site }: { site: number }) {
           ]}
         />
       </Section>
+      {stream && <StreamFacts stream={stream} />}
       <Section title="Tensors">
         <Facts
           facts={[

@@ -11,7 +11,8 @@ const perMac = (value: number) => (value < 1000 ? value.toPrecision(3) : count(v
 
 export function Layers({ model }: { model: Model }) {
   const time = metric.value;
-  const { layers, tensors } = model;
+  const { layers, tensors, npu } = model;
+  const onCpu = new Set(npu?.cpu_layers.map((index) => layers[index]));
   const output = (layer: Layer) => tensors[layer.outputs[0] ?? -1];
   const hasCycles = layers.some((layer) => layer.cycles_per_mac !== null);
   const columns: Column<Layer>[] = [
@@ -21,6 +22,10 @@ export function Layers({ model }: { model: Model }) {
       format: (place) => layerNumber(layers[place]),
     },
     { title: "Operator", value: (layer) => layer.op, color: (layer) => operatorColor(layer.op) },
+    {
+      title: "Runs on",
+      value: (layer) => npu && (onCpu.has(layer) ? "CPU" : "NPU"),
+    },
     { title: "Count", value: (layer) => layer.count, format: count },
     { title: "Total", value: (layer) => layer[`${time}_ns`], format: duration },
     { title: "Mean", value: (layer) => mean(layer[`${time}_ns`], layer.count), format: duration },
@@ -32,7 +37,7 @@ export function Layers({ model }: { model: Model }) {
     },
     {
       title: "Share",
-      help: "Its self time, of that of all layers",
+      help: `Its self time, of that of all layers${npu ? ". On the NPU, its wall time counts." : ""}`,
       value: (layer) => layer.share,
       format: percent,
       share: (layer) => layer.share ?? 0,

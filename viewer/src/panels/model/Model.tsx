@@ -11,10 +11,11 @@ import { Bars, grouping } from "./Bars";
 import { useModels } from "./description";
 import { Graph } from "./Graph";
 import { Layers } from "./Layers";
+import { Npu } from "./Npu";
 
 const HISTOGRAM_BINS = 48;
 
-const view = urlChoice("model", ["layers", "bars", "latency", "graph", "arena"]);
+const view = urlChoice("model", ["layers", "bars", "latency", "graph", "arena", "npu"]);
 
 function Latency({ model: { site } }: { model: Description }) {
   if (site === null)
@@ -22,7 +23,14 @@ function Latency({ model: { site } }: { model: Description }) {
   return <Histogram site={site} bins={HISTOGRAM_BINS} tiles />;
 }
 
-const VIEWS = { layers: Layers, bars: Bars, latency: Latency, graph: Graph, arena: Arena };
+const VIEWS = {
+  layers: Layers,
+  bars: Bars,
+  latency: Latency,
+  graph: Graph,
+  arena: Arena,
+  npu: Npu,
+};
 const TITLES = {
   layers: "Layers",
   bars: "Bars",
@@ -47,7 +55,11 @@ export function Model() {
   return (
     <>
       <Bar>
-        <Choice label="View" state={view} options={TITLES} />
+        <Choice
+          label="View"
+          state={view}
+          options={model.npu || view.value === "npu" ? { ...TITLES, npu: "NPU" } : TITLES}
+        />
         {models.length > 1 && (
           <Select
             label="Model"
@@ -59,9 +71,9 @@ export function Model() {
         {view.value === "bars" && (
           <Choice label="Group" state={grouping} options={{ layer: "By layer", type: "By type" }} />
         )}
-        {view.value !== "arena" && !(view.value === "bars" && grouping.value === "type") && (
-          <MetricChoice />
-        )}
+        {view.value !== "arena" &&
+          view.value !== "npu" &&
+          !(view.value === "bars" && grouping.value === "type") && <MetricChoice />}
       </Bar>
       <View model={model} />
     </>

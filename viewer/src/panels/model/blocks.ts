@@ -1,5 +1,5 @@
 // What the Arena view draws: the target's own layout, or else the best that the model gives.
-import type { ArenaLayout, Model, Tensor } from "../../protocol";
+import type { ArenaLayout, Model, NpuOperation, Tensor } from "../../protocol";
 import { count } from "../../ui/format";
 
 const MOST_BLOCKS = 2000;
@@ -14,6 +14,12 @@ export interface Block {
   size: number;
   isEstimate: boolean;
   isOfCaller?: boolean;
+  isOfNpu?: boolean;
+  /** Where it starts or ends inside a layer's column. */
+  from?: number;
+  to?: number;
+  /** Of an area that an NPU operation reads or writes. */
+  touch?: { operation: NpuOperation; number: number; role: string };
 }
 
 const largest = (blocks: Block[]) => blocks.sort((a, b) => b.size - a.size).slice(0, MOST_BLOCKS);
@@ -106,7 +112,7 @@ export function originOf({ layout, layout_is_partial: isPartial }: Model, blocks
       ? "This layout is an estimate."
       : `Offsets from the model's offline plan${estimates ? `, with an estimate for ${count(estimates)} more` : ""}.`;
   const cause = isPartial
-    ? "Only a part of the target's own has arrived: record more inferences."
-    : "The trace does not have the target's own.";
+    ? "Only a part of the target's own layout has arrived: record more inferences."
+    : "The trace does not have the target's own layout.";
   return `${origin} ${cause} Space that looks free may hold scratch buffers.`;
 }
