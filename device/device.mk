@@ -113,6 +113,8 @@ tidy-device:
 	  -DANEMO_LINK_LIMIT=11520
 	$(TIDY) device/link/semihost.c device/core/drain.c -- $(TIDY_M3) $(STEPS) \
 	  '-DANEMO_SEMIHOST_PATH="steps"'
+	$(TIDY) device/ports/cortex-m/*.c device/link/write.c tests/firmware/ticked/*.c -- \
+	  -Itests/firmware/ticked $(TIDY_M3)
 	$(TIDY) tests/steps/*.c device/link/uart.c -- $(TIDY_FLAGS) -Itests/steps \
 	  -DANEMO_UART=ANEMO_UART_BY_DMA
 	$(TIDY) examples/board/*.c examples/demo/*.c $(filter-out %/steps.c,$(wildcard bench/device/*.c)) \

@@ -49,6 +49,22 @@ void anemo_record_crash(uint32_t reason, enum anemo_system system, const struct 
     record_stack(fault->stack, fault->stack_end);
 }
 
+void anemo_send_crash(uint32_t reason, enum anemo_system system, const struct anemo_fault *fault)
+{
+    if (!ANEMO_PEEK_(anemo_classes_) || anemo_refuses_event())
+        return;
+    anemo_lock_key key = anemo_port_lock();
+    bool was_free = anemo_recorder.drain_free;
+    anemo_recorder.drain_free = true;
+    anemo_record_crash(reason, system, fault);
+    if (anemo_recorder.write)
+        anemo_flush();
+    else
+        anemo_freeze(true);
+    anemo_recorder.drain_free = was_free;
+    anemo_port_unlock(key);
+}
+
 void anemo_fatal_at(uint32_t reason, const struct anemo_fault *fault)
 {
     anemo_record_crash(reason, ANEMO_SYSTEM_OWN, fault);

@@ -1,4 +1,5 @@
-/* The hot path: one record into the open packet. */
+/* Short and long records, into the open packet. */
+#include "hot_path.h"
 #include "steps.h"
 
 /* A process masks no interrupts, and could be preempted for long while it let go of the lock. */
@@ -8,40 +9,19 @@
 #define LETS_GO true
 #endif
 
-/* After the slow path the clock is read again. The stream thus shows how long that took, and what
- * remains is the same for every event. */
-ANEMO_INLINE_ void put_record(uint32_t kind, uint32_t first, uint32_t second)
-{
-    struct anemo_ring *ring = anemo_this_ring();
-    for (;;) {
-        uint32_t now = anemo_port_clock();
-        if (anemo_stamp_is_stale(ring, now) || (uintptr_t)ring->cursor >= ring->limit) {
-            if (anemo_make_room(now, ring, ANEMO_SHORT_RECORD))
-                continue;
-            return;
-        }
-        uint8_t *record = ring->cursor;
-        anemo_put_header(record, kind, now);
-        ANEMO_WORD_AT(record + 4) = first;
-        ANEMO_WORD_AT(record + 8) = second;
-        anemo_commit(ring, record + (kind >> 8));
-        return;
-    }
-}
-
 void anemo_emit_(uint32_t kind, uint32_t first, uint32_t second)
 {
     if (anemo_refuses_event())
         return;
     anemo_lock_key key = anemo_port_lock();
-    put_record(kind, first, second);
+    anemo_put_record(kind, first, second);
     anemo_port_unlock(key);
 }
 
 #ifndef ANEMO_PORT_LOCK_NESTS
 void anemo_emit_locked(uint32_t kind, uint32_t first, uint32_t second)
 {
-    put_record(kind, first, second);
+    anemo_put_record(kind, first, second);
 }
 #endif
 

@@ -5,6 +5,7 @@
 
 #include "../sample/samplers.h"
 #include "hiding.h"
+#include "hot_path.h"
 #include "steps.h"
 
 #if ANEMO_STEPS
@@ -132,6 +133,25 @@ ANEMO_INLINE_ void anemo_switch_to(uint32_t thread, enum anemo_role role,
         anemo_thread_switch(thread, reason);
     else
         anemo_change_role(thread, role, reason);
+}
+
+/* In place of both, for a kernel that holds the lock as it switches, and has no thread of the
+ * recorder's. */
+ANEMO_INLINE_ void anemo_switch_locked(uint32_t thread, enum anemo_role role,
+                                       enum anemo_switch_reason reason)
+{
+    struct anemo_levels *levels = anemo_these_levels();
+    if (__builtin_expect(levels->role, false)) {
+        levels->role = ANEMO_ROLE_APPLICATION;
+        anemo_update_load();
+    }
+    if (anemo_recording(ANEMO_CLASS_THREADS) && !anemo_sums_switch(thread, reason))
+        anemo_put_record(ANEMO_KIND_(thread_switch), thread, reason);
+    anemo_this_ring()->thread = thread;
+    if (__builtin_expect(role, false)) {
+        levels->role = (uint8_t)role;
+        anemo_update_load();
+    }
 }
 
 /* The caller holds the lock. Adds sixteenths of a tick to the recorder's time. */

@@ -456,6 +456,11 @@ ANEMO_UNTRACED void anemo_calibrate(const struct anemo_setup *setup);
 ANEMO_UNTRACED void anemo_record_crash(uint32_t reason, enum anemo_system system,
                                        const struct anemo_fault *fault);
 
+/* The same for a handler of faults, which also sends it, even if that cuts into a drain. With no
+ * link it freezes the ring. Recording goes on if the handler returns. */
+ANEMO_UNTRACED void anemo_send_crash(uint32_t reason, enum anemo_system system,
+                                     const struct anemo_fault *fault);
+
 /* command.c */
 ANEMO_UNTRACED bool anemo_take_request(void); /* returns whether there was one */
 ANEMO_UNTRACED bool anemo_execute(uint32_t command, uint32_t key, uint32_t value);

@@ -49,6 +49,12 @@ $(eval $(call recorder,kept-ring,m3,$(KEPT) -DANEMO_POLICY=ANEMO_POLICY_OVERWRIT
 $(eval $(call program,resets,kept,$(T)/resets.c))
 $(eval $(call program,resets-ring,kept-ring,$(T)/resets.c,-DWITHOUT_LINK))
 $(eval $(call program,crash,kept,$(T)/crash.c))
+$(eval $(call program,hooked,kept,$(T)/hooked.c))
+
+TICKED := -I$(CURDIR)/$(T)/ticked $(CORE_INCLUDES) -I$(CURDIR)/device/ports/cortex-m
+$(eval $(call recorder,ticked,m3,$(TICKED)))
+$(FIRMWARE)/ticked/libanemo.a: $(T)/ticked/anemo_port.h
+$(eval $(call program,ticked,ticked,$(T)/ticked/main.c))
 
 $(foreach r,default text m0 sanitized racing,$(eval $(call program,api-$(r),$(r),$(T)/api.c)))
 $(foreach r,default block block-text overwrite,$(eval $(call program,flood-$(r),$(r),$(T)/flood.c)))

@@ -7,12 +7,15 @@
  * Both of those may stop in sleep. ANEMO_SLEEP_CLOCK=expression and ANEMO_SLEEP_CLOCK_HZ give a
  * 32-bit counter that does not, to make the sleep up from.
  *
+ * ANEMO_LOCK_LEVEL lets urgent interrupts through the lock: see lock.h.
+ *
  * Define ANEMO_CODE_START and ANEMO_CODE_END as the linker symbols around the code, and the host
  * can tell any other build's ELF from the right one. */
 #ifndef ANEMO_PORT_H
 #define ANEMO_PORT_H
 
 #include "dwt.h"
+#include "lock.h"
 
 #if !defined(ANEMO_CLOCK) && !defined(ANEMO_CLOCK_SYSTICK) && __ARM_ARCH_ISA_THUMB < 2
 #define ANEMO_CLOCK_SYSTICK
@@ -23,10 +26,6 @@ extern const char ANEMO_CODE_START[], ANEMO_CODE_END[];
 #define ANEMO_IMAGE_START ANEMO_CODE_START
 #define ANEMO_IMAGE_END ANEMO_CODE_END
 #endif
-
-#define ANEMO_PORT_LOCK_NESTS
-
-typedef uint32_t anemo_lock_key;
 
 #ifdef ANEMO_CLOCK
 #define anemo_port_start() ((void)0)
@@ -58,18 +57,6 @@ ANEMO_UNTRACED uint64_t anemo_sleep_time(void);
 #define ANEMO_PORT_COUNTS_CYCLES() true
 #define ANEMO_PORT_SHIFT_CLOCK(ticks) (anemo_counter.shift += (ticks))
 #endif
-
-ANEMO_INLINE_ anemo_lock_key anemo_port_lock(void)
-{
-    anemo_lock_key key;
-    __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(key) : : "memory");
-    return key;
-}
-
-ANEMO_INLINE_ void anemo_port_unlock(anemo_lock_key key)
-{
-    __asm__ volatile("msr primask, %0" : : "r"(key) : "memory");
-}
 
 ANEMO_INLINE_ uint32_t anemo_port_clock(void)
 {

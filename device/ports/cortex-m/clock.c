@@ -2,7 +2,7 @@
 
 #include "recorder.h"
 
-#ifndef ANEMO_CLOCK
+#if !defined(ANEMO_CLOCK) && !defined(ANEMO_TICK_HZ) /* tick_clock.c has its own */
 
 #define SYST_CSR ANEMO_REGISTER(0xE000E010)
 #define SYST_RVR ANEMO_REGISTER(0xE000E014)

@@ -1,31 +1,49 @@
 #include <anemo/sampling.h>
 
 #include "exception_frame.h"
+#include "levels.h"
+#include "vectors.h"
 
-#define VECTOR_TABLE ANEMO_REGISTER(0xE000ED08) /* 0 where the CPU has no such register */
+#pragma weak anemo_unhook_interrupt /* linked with the table that it changes */
 
 enum {
-    LARGEST_STACK = 256 * 1024
+    FIRST_WAIT_US = 1000
 };
 
-/* Only the main stack's end is known: it heads the vector table. */
-ANEMO_LOCAL const uintptr_t *end_of_main_stack(const uintptr_t *stack)
+/* The idle thread and the recorder are left out. */
+#if ANEMO_STEPS
+ANEMO_INLINE_ bool is_left_out(const struct anemo_interrupted *code, uint32_t exception_return)
 {
-    uintptr_t end = ANEMO_REGISTER(VECTOR_TABLE);
-    return end - (uintptr_t)stack < LARGEST_STACK ? (const uintptr_t *)end : NULL;
+    (void)exception_return;
+    return anemo_is_own() || (!code->is_handler && anemo_these_levels()->role == ANEMO_ROLE_IDLE);
 }
+#define enter_recorder() anemo_enter_own(ANEMO_COST_NONE)
+#define exit_recorder() anemo_leave(false)
+#else
+/* With no threads, nothing else can be sending. */
+ANEMO_INLINE_ bool is_left_out(const struct anemo_interrupted *code, uint32_t exception_return)
+{
+    return !(exception_return & ANEMO_FROM_PROCESS_STACK) && !code->is_handler &&
+           !anemo_recorder.drain_free;
+}
+#define enter_recorder() anemo_recorder_enter(ANEMO_PLACE_INLINE)
+#define exit_recorder() anemo_recorder_exit()
+#endif
 
 void anemo_sample_exception_(const uint32_t *main_stack, uint32_t exception_return,
                              void (*restart)(uint32_t microseconds))
 {
-    bool interrupts_recorder = anemo_this_ring()->unstated_entries;
-    anemo_recorder_enter(ANEMO_PLACE_INLINE);
-    struct anemo_interrupted code = anemo_read_exception_frame(main_stack, exception_return);
-    if (!(exception_return & ANEMO_FROM_PROCESS_STACK)) {
-        code.stack_end = end_of_main_stack(code.stack);
-        /* With no threads, nothing else can be sending. */
-        interrupts_recorder |= !code.is_handler && !anemo_recorder.drain_free;
+    bool was_called = exception_return >> 24 != 0xFF; /* by the table of vectors.c */
+    if (was_called && ANEMO_IS_LINKED(anemo_unhook_interrupt))
+        anemo_unhook_interrupt(anemo_interrupt_number());
+    if (was_called || anemo_refuses_event()) {
+        restart(FIRST_WAIT_US);
+        return;
     }
-    restart(anemo_sample(interrupts_recorder ? NULL : &code));
-    anemo_recorder_exit();
+    struct anemo_interrupted code = anemo_read_exception_frame(main_stack, exception_return);
+    bool skips = anemo_this_ring()->unstated_entries || is_left_out(&code, exception_return);
+    enter_recorder();
+    code.stack_end = anemo_end_of_stack(code.stack, exception_return);
+    restart(anemo_sample(skips ? NULL : &code));
+    exit_recorder();
 }
