@@ -8,11 +8,11 @@ if(UNIX)
 else()
   set(default_port cortex-m)
 endif()
-set(ANEMO_PORT ${default_port} CACHE STRING "cortex-m, posix, or the full path of your own port")
+set(ANEMO_PORT ${default_port} CACHE STRING "cortex-m, freertos, posix, or the full path of your own port")
 get_filename_component(port ${ANEMO_PORT} ABSOLUTE BASE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/ports)
 if(NOT EXISTS ${port}/anemo_port.h)
-  message(FATAL_ERROR "${port} has no anemo_port.h; set ANEMO_PORT to cortex-m, posix, or the "
-                      "full path of your own port")
+  message(FATAL_ERROR "${port} has no anemo_port.h; set ANEMO_PORT to cortex-m, freertos, posix, "
+                      "or the full path of your own port")
 endif()
 
 # Static, so that the firmware takes only the events that it calls.
@@ -40,4 +40,14 @@ target_link_options(anemo_executorch INTERFACE
 if(ANEMO_PORT STREQUAL posix)
   find_package(Threads REQUIRED)
   target_link_libraries(anemo_recorder PUBLIC Threads::Threads)
+endif()
+
+# The kernel's own files include <anemo/freertos.h>, and ours include the kernel's headers.
+if(ANEMO_PORT STREQUAL freertos)
+  file(GLOB cortex_m CONFIGURE_DEPENDS ports/cortex-m/*.c)
+  target_sources(anemo_recorder PRIVATE ${cortex_m})
+  if(TARGET freertos_kernel)
+    target_link_libraries(anemo_recorder PRIVATE freertos_kernel)
+    target_link_libraries(freertos_config INTERFACE anemo_recorder)
+  endif()
 endif()

@@ -24,7 +24,7 @@ static const char *cause_of(const struct trace_period *stretch)
 {
     if (stretch->for_link)
         return stretch->for_budget ? "the link and the CPU budget ran short" : "the link ran short";
-    return stretch->for_budget ? "the CPU budget ran short" : "muted by hand";
+    return stretch->for_budget ? "the CPU budget ran short" : "they are muted";
 }
 
 void write_summed_stretches(struct report *report)

@@ -12,7 +12,7 @@ DECLARATION = re.compile(
     r"|#define (\w+)\("
     r"|(?!typedef )(?: {4}ANEMO_UNTRACED )?\w[\w:<> *]*[ *](?!__attribute__)(\w+)\("
 )
-KERNEL_HOOKS = {"sys_trace_named_event"}  # Zephyr's own name, and Zephyr documents it
+KERNEL_HOOK = re.compile("sys_trace_|trace[A-Z]")  # the kernels' own names, which they document
 
 
 def public_functions(source):
@@ -32,7 +32,7 @@ def test_every_public_function_has_a_comment():
     names = {name for _, name, _ in seen}
     assert {"anemo_start", "anemo_log", "ANEMO_MARK", "anemo_tflm_invoke", "DumpEvents"} <= names
     bare = [(header, name) for header, name, has_comment in seen if not has_comment]
-    assert sorted(pair for pair in bare if pair[1] not in KERNEL_HOOKS) == []
+    assert sorted(pair for pair in bare if not KERNEL_HOOK.match(pair[1])) == []
 
 
 def test_a_missing_comment_is_found():

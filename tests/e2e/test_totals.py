@@ -91,7 +91,7 @@ def test_a_muted_interrupt_is_only_summed(truth, tmp_path):
     figures = assert_whole(run, truth)
     assert named(figures["spans"], "timer")["summed"] == run.timer
     assert named(figures["spans"], "nested")["summed"] == 0
-    assert "muted by hand" in anemo("report", run.trace).stdout
+    assert "they are muted" in anemo("report", run.trace).stdout
 
 
 def test_the_budget_holds_at_a_rate_that_the_link_would_carry(tmp_path):
