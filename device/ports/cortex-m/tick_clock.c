@@ -6,8 +6,15 @@
 #define CONTROL ANEMO_REGISTER(0xE000E010)
 #define RELOAD ANEMO_REGISTER(0xE000E014)
 #define VALUE ANEMO_SYSTICK_VALUE
-#define WRAPPED ANEMO_SYSTICK_WRAPPED /* reading it clears it, and in a sleep the kernel needs it \
-                                       */
+
+/* Reading it clears it, and in a sleep the kernel needs it. */
+#define WRAPPED ANEMO_SYSTICK_WRAPPED
+
+#ifdef ANEMO_SYSTICK_HZ
+#define SOURCE 0
+#else
+#define SOURCE CORE_CLOCK
+#endif
 
 enum {
     LONGEST_RELOAD = 0xFFFFFF,
@@ -31,11 +38,12 @@ uint32_t anemo_choose_clock(void)
     if (!(CONTROL & ENABLE)) { /* with no interrupt, until the kernel takes it over */
         RELOAD = LONGEST_RELOAD;
         VALUE = 0;
-        CONTROL = ENABLE | (ANEMO_PORT_REFERENCE_HZ() == ANEMO_PORT_CPU_HZ() ? CORE_CLOCK : 0);
+        CONTROL = ENABLE | SOURCE;
     }
     anemo_counter.period_end = systick.period = RELOAD + 1;
     anemo_counter.cycles = anemo_dwt_runs() ? &ANEMO_CYCLE_COUNTER : NULL;
-    return anemo_counter.cycles ? ANEMO_PORT_CPU_HZ() : ANEMO_PORT_REFERENCE_HZ();
+    uint32_t cpu_hz = ANEMO_PORT_CPU_HZ();
+    return anemo_counter.cycles ? cpu_hz : ANEMO_PORT_REFERENCE_HZ();
 }
 
 ANEMO_INLINE_ void count_wrap(void)
@@ -81,7 +89,7 @@ uint32_t anemo_clock_after_flag(void)
  */
 ANEMO_LOCAL void allow_short_way(void)
 {
-    if (anemo_handlers && ANEMO_PORT_REFERENCE_HZ() == ANEMO_PORT_CPU_HZ())
+    if (anemo_handlers && SOURCE)
         anemo_counter.flags = &CONTROL;
 }
 
@@ -90,8 +98,9 @@ void anemo_scheduler_starts(void)
 {
     anemo_lock_key key = anemo_port_lock();
     uint32_t now = anemo_port_clock() / (anemo_recorder.clock_hz / ANEMO_PORT_REFERENCE_HZ());
-    VALUE = 0;
     systick.period = ANEMO_PORT_REFERENCE_HZ() / ANEMO_TICK_HZ;
+    RELOAD = systick.period - 1;
+    VALUE = 0;
     anemo_counter.period_end = (uint64_t)now + systick.period;
     systick.owes_tick = false;
     allow_short_way();

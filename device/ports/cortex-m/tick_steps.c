@@ -1,9 +1,9 @@
 /* The start, interrupts, and when steps run: after a tick, or at a switch to a thread that is no
  * more urgent. Both are the least urgent exceptions, and the kernel is never asked for either. */
-#include "vectors.h"
 #include "alignment.h"
 #include "drain.h"
 #include "levels.h"
+#include "vectors.h"
 
 #ifdef ANEMO_TICK_HZ
 

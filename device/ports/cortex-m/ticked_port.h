@@ -2,8 +2,8 @@
  * anemo_port.h defines ANEMO_TICK_HZ and ANEMO_CPU_HZ, and then includes this.
  *
  * The clock is ANEMO_CLOCK, at ANEMO_CLOCK_HZ. Without that it is the cycle counter, or SysTick
- * where that does not run. SysTick, at ANEMO_SYSTICK_HZ, must then be the kernel's tick, and makes
- * up for what the counter misses in sleep. */
+ * where that does not run. SysTick must then be the kernel's tick, and makes up for what the
+ * counter misses in sleep. If it does not count the CPU's cycles, ANEMO_SYSTICK_HZ is its rate. */
 #ifndef ANEMO_TICKED_PORT_H
 #define ANEMO_TICKED_PORT_H
 
@@ -64,11 +64,12 @@ ANEMO_UNTRACED bool anemo_flush_some(void);
 #define anemo_clock_wakes(ticks) (void)(ticks)
 #define anemo_scheduler_starts() (void)0
 #else
-#ifndef ANEMO_SYSTICK_HZ
-#define ANEMO_SYSTICK_HZ ANEMO_CPU_HZ
+#ifdef ANEMO_SYSTICK_HZ
+#define ANEMO_PORT_REFERENCE_HZ() ((uint32_t)(ANEMO_SYSTICK_HZ))
+#else
+#define ANEMO_PORT_REFERENCE_HZ ANEMO_PORT_CPU_HZ
 #endif
 #define ANEMO_PORT_REFERENCE anemo_systick_time
-#define ANEMO_PORT_REFERENCE_HZ() ((uint32_t)(ANEMO_SYSTICK_HZ))
 #define ANEMO_PORT_COUNTS_CYCLES() (anemo_counter.cycles != NULL)
 #define ANEMO_PORT_SHIFT_CLOCK(ticks) (anemo_counter.shift += (ticks))
 #define ANEMO_PORT_RESTART_COUNTER anemo_start_dwt
