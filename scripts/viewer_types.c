@@ -198,6 +198,8 @@ static const struct {
     {"SpanDetails", "span?id=0"},
     {"MarkDetails", "mark?id=0"},
     {"StateDetails", "state?thread=0&time=0"},
+    {"Rounds", "rounds?tasks=0&width=1"},
+    {"RoundDetails", "round?task=0&time=0"},
     {"Worst", "worst?site=0"},
     {"Histogram", "histogram?site=0"},
     {"Statistics", "statistics"},

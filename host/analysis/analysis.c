@@ -21,6 +21,17 @@ bool analysis_update(struct analysis *analysis, const struct trace *trace, struc
     return error_no_memory(error);
 }
 
+const struct tasks *analysis_tasks(const struct analysis *analysis, const struct trace *trace)
+{
+    struct tasks *tasks = (struct tasks *)&analysis->tasks; /* no figure changes by finding them */
+    if (tasks->version != trace->events + 1) {
+        tasks_free(tasks);
+        tasks_find(tasks, trace, &analysis->filter, &analysis->inversions.locks);
+        tasks->version = trace->events + 1;
+    }
+    return tasks;
+}
+
 void analysis_free(struct analysis *analysis)
 {
     sites_free(&analysis->sites);
@@ -30,6 +41,7 @@ void analysis_free(struct analysis *analysis)
     series_free(&analysis->series);
     samples_free(&analysis->samples);
     placed_samples_free(&analysis->placed);
+    tasks_free(&analysis->tasks);
     pool_free(&analysis->warnings);
     *analysis = (struct analysis){.filter = analysis->filter};
 }

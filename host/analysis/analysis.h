@@ -8,6 +8,7 @@
 #include "analysis/samples.h"
 #include "analysis/series.h"
 #include "analysis/sites.h"
+#include "analysis/tasks.h"
 #include "analysis/threads.h"
 
 /* Start from (struct analysis){.filter = ...}. */
@@ -21,6 +22,7 @@ struct analysis {
     struct series_analysis series;
     struct sample_analysis samples;
     struct placed_samples placed;
+    struct tasks tasks;   /* see analysis_tasks() */
     struct pool warnings; /* the trace's own, then those of the figures */
     uint32_t revision;
 };
@@ -28,6 +30,10 @@ struct analysis {
 /* Takes in what the trace has gained since the last call. */
 bool analysis_update(struct analysis *analysis, const struct trace *trace, struct error *error);
 void analysis_free(struct analysis *analysis);
+
+/* Later rounds can change the reading of earlier ones, so these are found anew once the trace has
+ * grown, and only when they are asked for. */
+const struct tasks *analysis_tasks(const struct analysis *analysis, const struct trace *trace);
 
 /* With no scheduler events, a thread's cpu time is that of its spans, or else of its samples. */
 static inline int64_t analysis_thread_cpu(const struct analysis *analysis,

@@ -1,25 +1,17 @@
 #include "analysis/delays.h"
 
+#include "analysis/interrupts.h"
+#include "analysis/stretches.h"
 #include "analysis/sums.h"
 #include "analysis/threads.h"
-#include "base/search.h"
-
-/* A part of the span in which its thread had one CPU, or wanted it. */
-struct stretch {
-    int64_t start, end;
-    int64_t interrupted;
-    const struct trace_run *rival; /* what ran there in its place, or NULL */
-    uint32_t cpu;
-    enum thread_state state;
-};
 
 struct finder {
     const struct trace *trace;
-    const struct trace_span *span;
+    const struct claims *claims; /* NULL for a span */
+    struct leg leg;
     struct window window;
     struct delays *delays;
-    struct map rows_by_cause;
-    VEC(struct stretch) stretches; /* in time order */
+    struct stretches stretches;
     int64_t total;
     bool has_summed_switches;
     bool failed;
@@ -27,87 +19,23 @@ struct finder {
 
 static void add(struct finder *finder, struct delay delay)
 {
-    if (delay.time <= 0)
+    struct delays *delays = finder->delays;
+    if (delay.time <= 0 || (delay.kind == DELAY_OWN && !finder->claims))
         return;
+    if (finder->leg.is_released && (delay.kind == DELAY_OWN || delay.kind == DELAY_EARLIER))
+        delay.thread = delay.site = NO_INDEX; /* a job has only one place */
     add_time(&finder->total, delay.time);
-    uint64_t cause = map_pair(delay.kind << 8 | delay.state, delay.index);
-    uint32_t row = map_get(&finder->rows_by_cause, cause);
+    uint32_t row = map_get(&delays->rows_by_cause, delay_cause(&delay));
     if (row != NO_INDEX) {
-        finder->delays->rows.items[row].count += delay.count;
-        add_time(&finder->delays->rows.items[row].time, delay.time);
-    } else if (VEC_PUSH(&finder->delays->rows)) {
-        *VEC_LAST(&finder->delays->rows) = delay;
+        delays->rows.items[row].count += delay.count;
+        add_time(&delays->rows.items[row].time, delay.time);
+    } else if (VEC_PUSH(&delays->rows)) {
+        *VEC_LAST(&delays->rows) = delay;
         finder->failed |=
-            !map_put(&finder->rows_by_cause, cause, (uint32_t)finder->delays->rows.count - 1);
+            !map_put(&delays->rows_by_cause, delay_cause(&delay), (uint32_t)delays->rows.count - 1);
     } else {
         finder->failed = true;
     }
-}
-
-static void add_stretch(struct finder *finder, struct stretch stretch)
-{
-    if (stretch.start >= stretch.end)
-        return;
-    if (VEC_PUSH(&finder->stretches))
-        *VEC_LAST(&finder->stretches) = stretch;
-    else
-        finder->failed = true;
-}
-
-static void split_by_rivals(struct finder *finder, struct stretch rest)
-{
-    static const struct trace_cpu none;
-    const struct trace *trace = finder->trace;
-    const struct trace_cpu *cpu =
-        rest.cpu < trace->cpus.count ? &trace->cpus.items[rest.cpu] : &none;
-    for (size_t i = ROWS_UNTIL(&cpu->runs, end, rest.start);
-         i < cpu->runs.count && cpu->runs.items[i].start < rest.end; i++) {
-        const struct trace_run *run = &cpu->runs.items[i];
-        if (run->thread == finder->span->thread || trace->threads.items[run->thread].is_idle)
-            continue;
-        struct stretch before = rest;
-        struct stretch during = rest;
-        before.end = during.start = MAX(run->start, rest.start);
-        rest.start = during.end = MIN(run->end, rest.end);
-        during.rival = run;
-        add_stretch(finder, before);
-        add_stretch(finder, during);
-    }
-    add_stretch(finder, rest);
-}
-
-/* A thread that is displaced is kept from the CPU that it left; one that wakes, from its next. */
-static void take_state(struct finder *finder, const struct trace_state *state,
-                       const struct trace_state *next)
-{
-    struct stretch stretch = {.start = MAX(state->time, finder->window.from),
-                              .end = next ? MIN(next->time, finder->window.to) : finder->window.to,
-                              .cpu = state->woken && next ? next->cpu : state->cpu,
-                              .state =
-                                  state->state == THREAD_EXITED ? THREAD_UNKNOWN : state->state};
-    if (stretch.state == THREAD_RUNNING)
-        add_stretch(finder, stretch);
-    else if (stretch.state == THREAD_READY || stretch.state == THREAD_UNKNOWN)
-        split_by_rivals(finder, stretch);
-    else
-        add(finder, (struct delay){DELAY_WAIT, stretch.state,
-                                   stretch.state == THREAD_BLOCKED ? state->cause : NO_INDEX, 1,
-                                   stretch.end - stretch.start});
-}
-
-/* A span begins while its thread runs, whether or not a state says so. */
-static void follow_thread(struct finder *finder)
-{
-    const struct trace_thread *thread = &finder->trace->threads.items[finder->span->thread];
-    const struct trace_state *states = thread->states.items;
-    size_t count = thread->states.count;
-    size_t begun = ROWS_UNTIL(&thread->states, time, finder->window.from);
-    struct trace_state running = {.state = THREAD_RUNNING,
-                                  .cpu = thread->is_interrupts ? (uint8_t)thread->id : 0};
-    take_state(finder, begun ? &states[begun - 1] : &running,
-               begun < count ? &states[begun] : NULL);
-    for (size_t i = begun; i < count && states[i].time < finder->window.to; i++)
-        take_state(finder, &states[i], i + 1 < count ? &states[i + 1] : NULL);
 }
 
 /* The part of an interrupt that falls in the stretches on its CPU, which `is_charged` adds to them.
@@ -117,9 +45,10 @@ static int64_t meet_stretches(struct finder *finder, const struct trace_span *sp
 {
     struct window time = {span->start, span->end};
     int64_t inside = 0;
-    for (size_t i = ROWS_UNTIL(&finder->stretches, end, span->start);
-         i < finder->stretches.count && finder->stretches.items[i].start < span->end; i++) {
-        struct stretch *stretch = &finder->stretches.items[i];
+    for (size_t i = ROWS_UNTIL(&finder->stretches.rows, end, span->start);
+         i < finder->stretches.rows.count && finder->stretches.rows.items[i].start < span->end;
+         i++) {
+        struct stretch *stretch = &finder->stretches.rows.items[i];
         int64_t part = stretch->cpu == cpu ? window_overlap(time, stretch->start, stretch->end) : 0;
         inside += part;
         if (is_charged)
@@ -128,9 +57,9 @@ static int64_t meet_stretches(struct finder *finder, const struct trace_span *sp
     return inside;
 }
 
-/* A whole interrupt counts with its cpu time, as in the report, so its hooks are the recorder's.
- * Of any other, the part is measured without the interrupts that are nested in it. */
-static void take_interrupt(struct finder *finder, const struct trace_span *span, uint32_t cpu)
+/* A whole span counts with its cpu time, as in the report, so its hooks are the recorder's. Of any
+ * other, the part is measured without the interrupts that are nested in it. */
+static int64_t share_of_span(struct finder *finder, const struct trace_span *span, uint32_t cpu)
 {
     const struct trace *trace = finder->trace;
     int64_t inside = meet_stretches(finder, span, cpu, !span->depth);
@@ -147,20 +76,47 @@ static void take_interrupt(struct finder *finder, const struct trace_span *span,
         wall -= inner->end - inner->start;
         nested_until = inner->end;
     }
-    int64_t share =
-        inside >= wall
-            ? span->cpu
-            : (int64_t)((double)span->cpu * (double)MAX(inside, 0) / (double)MAX(wall, 1));
-    add(finder, (struct delay){DELAY_INTERRUPT, .index = span->site, .count = 1, .time = share});
+    return inside >= wall
+               ? span->cpu
+               : (int64_t)((double)span->cpu * (double)MAX(inside, 0) / (double)MAX(wall, 1));
 }
 
-static void take_interrupts(struct finder *finder)
+/* Gives the time that it added for the timer callbacks that this interrupt ran. */
+static int64_t take_callbacks(struct finder *finder, const struct trace_span *span, uint32_t cpu)
 {
     const struct trace *trace = finder->trace;
-    for (const struct trace_span *span = finder->span + 1;
-         span <= VEC_LAST(&trace->spans) && span->start < finder->window.to; span++) {
+    int64_t before = finder->total;
+    for (const struct trace_span *inner = span + 1;
+         inner <= VEC_LAST(&trace->spans) && inner->start < MIN(span->end, finder->window.to);
+         inner++) {
+        if (inner->parent == (size_t)(span - trace->spans.items) && !(inner->flags & SPAN_OPEN) &&
+            trace->sites.items[inner->site].key.kind == SITE_TIMER)
+            add(finder, (struct delay){DELAY_HANDLER, 0, inner->site, NO_INDEX, 1,
+                                       share_of_span(finder, inner, cpu)});
+    }
+    return finder->total - before;
+}
+
+static void take_interrupt(struct finder *finder, const struct trace_span *span, uint32_t cpu)
+{
+    struct delay delay = {DELAY_INTERRUPT, 0, span->site,
+                          NO_INDEX,        1, share_of_span(finder, span, cpu)};
+    if (span->site == finder->leg.site && span->end > finder->leg.start)
+        delay.kind = DELAY_OWN;
+    else if (finder->claims)
+        delay.time -= take_callbacks(finder, span, cpu);
+    add(finder, delay);
+}
+
+static void take_interrupts(struct finder *finder, size_t first_span)
+{
+    const struct trace *trace = finder->trace;
+    for (size_t i = first_span;
+         i < trace->spans.count && trace->spans.items[i].start < finder->window.to; i++) {
+        const struct trace_span *span = &trace->spans.items[i];
         const struct trace_thread *thread = &trace->threads.items[span->thread];
         if (thread->is_interrupts && !(span->flags & SPAN_OPEN) &&
+            span->end > finder->window.from &&
             trace->sites.items[span->site].key.kind == SITE_INTERRUPT)
             take_interrupt(finder, span, (uint32_t)thread->id);
     }
@@ -169,31 +125,31 @@ static void take_interrupts(struct finder *finder)
 static void take_stretch(struct finder *finder, const struct stretch *stretch)
 {
     struct window time = {stretch->start, stretch->end};
-    int64_t left = stretch->end - stretch->start - stretch->interrupted;
-    const struct trace_run *rival = stretch->rival;
-    if (rival) {
-        struct cpu_use use = use_of_run(rival, time);
-        int64_t own = window_holds(time, rival->start, rival->end)
-                          ? use.own
-                          : MAX(left - use.recorder, 0) - use.recorder_thread - use.summed;
-        add(finder, (struct delay){DELAY_THREAD, .index = rival->thread, .count = 1, .time = own});
-    } else if (stretch->state != THREAD_RUNNING &&
-               (stretch->state != THREAD_UNKNOWN || !finder->has_summed_switches)) {
-        add(finder, (struct delay){DELAY_WAIT, stretch->state, NO_INDEX, 1, left});
+    struct delay delay = stretch->cause;
+    delay.time = stretch->end - stretch->start - stretch->interrupted;
+    if (stretch->run) {
+        struct cpu_use use = use_of_run(stretch->run, time);
+        delay.time = window_holds(time, stretch->run->start, stretch->run->end)
+                         ? use.own
+                         : MAX(delay.time - use.recorder, 0) - use.recorder_thread - use.summed;
     }
+    if (delay.kind != DELAY_WAIT || delay.detail != THREAD_UNKNOWN || !finder->has_summed_switches)
+        add(finder, delay);
 }
 
 /* The target does not say what became of a thread while switches are summed. */
 static struct delay delay_of_sum(const struct trace *trace, uint32_t delayed, struct trace_sum sum)
 {
-    if (sum.thread == NO_INDEX)
-        return (struct delay){DELAY_INTERRUPT, .index = sum.site, .count = sum.count,
-                              .time = sum.cpu};
+    struct delay delay = {DELAY_THREAD, 0, sum.site, sum.thread, sum.count, sum.cpu};
+    if (sum.thread == NO_INDEX || sum.thread == delayed) {
+        delay.kind = sum.thread == delayed ? DELAY_OWN : DELAY_INTERRUPT;
+        return delay;
+    }
     const struct trace_thread *rival = &trace->threads.items[sum.thread];
     int32_t own = trace_own_priority(&trace->threads.items[delayed]);
     if (rival->is_idle || (own != INT32_MIN && trace_own_priority(rival) > own))
-        return (struct delay){DELAY_WAIT, THREAD_UNKNOWN, NO_INDEX, 0, sum.cpu};
-    return (struct delay){DELAY_THREAD, .index = sum.thread, .count = sum.count, .time = sum.cpu};
+        return (struct delay){DELAY_WAIT, THREAD_UNKNOWN, NO_INDEX, NO_INDEX, 0, sum.cpu};
+    return delay;
 }
 
 /* The span knows how much summed time was taken from it, and only the periods know by whom. So
@@ -212,9 +168,9 @@ static void take_sums(struct finder *finder, struct rows_range periods, int64_t 
         double part = rivals > (double)taken ? (double)taken / rivals : 1;
         for (size_t i = sums.first; i < sums.end; i++) {
             struct trace_sum sum = sum_in_window(trace, i, finder->window);
-            if (sum.thread == finder->span->thread)
+            if (sum.thread == finder->leg.thread && !finder->claims)
                 continue;
-            struct delay delay = delay_of_sum(trace, finder->span->thread, sum);
+            struct delay delay = delay_of_sum(trace, finder->leg.thread, sum);
             if (!pass && delay.kind == DELAY_WAIT) {
                 add_time(&waits, delay.time);
             } else if (!pass) {
@@ -226,9 +182,9 @@ static void take_sums(struct finder *finder, struct rows_range periods, int64_t 
         }
     }
     if ((double)taken > rivals)
-        add(finder, (struct delay){DELAY_WAIT, THREAD_UNKNOWN, NO_INDEX, 0,
+        add(finder, (struct delay){DELAY_WAIT, THREAD_UNKNOWN, NO_INDEX, NO_INDEX, 0,
                                    MIN(taken - (int64_t)rivals, waits)});
-    finder->delays->is_estimate = sums.first < sums.end;
+    finder->delays->is_estimate |= sums.first < sums.end;
 }
 
 static int compare_delays(const void *left, const void *right)
@@ -236,33 +192,72 @@ static int compare_delays(const void *left, const void *right)
     const struct delay *a = left;
     const struct delay *b = right;
     int order = COMPARE(b->time, a->time);
-    order = order ? order : COMPARE(map_pair(a->kind, a->index), map_pair(b->kind, b->index));
-    return order ? order : COMPARE(a->state, b->state);
+    return order ? order : COMPARE(delay_cause(a), delay_cause(b));
+}
+
+static void sort_delays(struct finder *finder)
+{
+    struct delays *delays = finder->delays;
+    VEC_SORT(&delays->rows, compare_delays);
+    for (uint32_t i = 0; i < delays->rows.count; i++)
+        finder->failed |= !map_put(&delays->rows_by_cause, delay_cause(&delays->rows.items[i]), i);
+}
+
+/* `whole` is what the delays must add up to, or negative if that is not known. */
+static bool find(struct finder *finder, size_t first_span, int64_t whole)
+{
+    const struct trace *trace = finder->trace;
+    finder->window = (struct window){finder->leg.from, finder->leg.to};
+    struct rows_range periods = periods_in(trace, finder->window);
+    for (size_t i = periods.first; i < periods.end; i++)
+        finder->has_summed_switches |= trace->periods.items[i].has_switches;
+    stretches_find(&finder->stretches, trace, finder->claims, &finder->leg);
+    take_interrupts(finder, first_span);
+    VEC_EACH (stretch, &finder->stretches.rows)
+        take_stretch(finder, stretch);
+    if (whole >= 0 && !trace->threads.items[finder->leg.thread].is_interrupts)
+        take_sums(finder, periods, MAX(whole - finder->total, 0));
+    if (whole >= 0)
+        add(finder, (struct delay){DELAY_OTHER, 0, NO_INDEX, NO_INDEX, 0, whole - finder->total});
+    sort_delays(finder);
+    VEC_FREE(&finder->stretches.rows);
+    return !finder->failed && !finder->stretches.failed;
 }
 
 bool delays_find(struct delays *delays, const struct trace *trace, uint32_t span)
 {
     const struct trace_span *row = &trace->spans.items[span];
-    struct finder finder = {
-        .trace = trace,
-        .span = row,
-        .window = {row->start, row->flags & SPAN_OPEN ? trace_end(trace) : row->end},
-        .delays = delays};
-    struct rows_range periods = periods_in(trace, finder.window);
-    for (size_t i = periods.first; i < periods.end; i++)
-        finder.has_summed_switches |= trace->periods.items[i].has_switches;
-    follow_thread(&finder);
-    take_interrupts(&finder);
-    VEC_EACH (stretch, &finder.stretches)
-        take_stretch(&finder, stretch);
+    int64_t end = row->flags & SPAN_OPEN ? trace_end(trace) : row->end;
+    struct finder finder = {.trace = trace,
+                            .leg = {row->start, end, row->start, row->thread, .site = NO_INDEX},
+                            .delays = delays};
     bool has_rest = !row->flags && !trace->sites.items[row->site].has_unknown_cpu;
-    if (has_rest && !trace->threads.items[row->thread].is_interrupts)
-        take_sums(&finder, periods, MAX(row->end - row->start - row->cpu - finder.total, 0));
-    if (has_rest)
-        add(&finder, (struct delay){DELAY_OTHER, .index = NO_INDEX,
-                                    .time = row->end - row->start - row->cpu - finder.total});
-    VEC_SORT(&delays->rows, compare_delays);
-    map_free(&finder.rows_by_cause);
-    VEC_FREE(&finder.stretches);
-    return !finder.failed;
+    return find(&finder, (size_t)span + 1, has_rest ? end - row->start - row->cpu : -1);
+}
+
+/* It may begin inside an interrupt. */
+static size_t first_span_of_leg(const struct trace *trace, const struct leg *leg)
+{
+    size_t first = ROWS_BEFORE(&trace->spans, start, leg->from);
+    VEC_EACH (cpu, &trace->cpus) {
+        const struct trace_span *span =
+            cpu->interrupts == NO_INDEX ? NULL : interrupt_at(trace, cpu->interrupts, leg->from);
+        while (span && span->parent != NO_INDEX)
+            span = &trace->spans.items[span->parent];
+        first = span ? MIN(first, (size_t)(span - trace->spans.items)) : first;
+    }
+    return first;
+}
+
+bool delays_of_leg(struct delays *delays, const struct trace *trace, const struct claims *claims,
+                   struct leg leg)
+{
+    struct finder finder = {.trace = trace, .claims = claims, .leg = leg, .delays = delays};
+    return find(&finder, first_span_of_leg(trace, &leg), leg.to - leg.from);
+}
+
+void delays_free(struct delays *delays)
+{
+    VEC_FREE(&delays->rows);
+    map_free(&delays->rows_by_cause);
 }

@@ -1,30 +1,64 @@
-/* Where the part of a span's wall time went that is not its own. */
+/* Where the time of a span, or of a leg of a job's or a flow's round, went. */
 #ifndef ANALYSIS_DELAYS_H
 #define ANALYSIS_DELAYS_H
 
-#include "trace/trace.h"
+#include "analysis/claims.h"
+#include "base/out.h"
 
+/* Only the first four are found for a span. */
 enum delay_kind {
-    DELAY_THREAD, /* the cpu time of another, while the span's thread could have run */
+    DELAY_THREAD, /* the cpu time of another, while this one could have run */
     DELAY_INTERRUPT,
-    DELAY_WAIT,  /* its thread was off the CPU, and no other was the cause */
-    DELAY_OTHER, /* the rest of wall less cpu, which is mostly the recorder */
+    DELAY_WAIT,  /* it was off the CPU, and no other was the cause */
+    DELAY_OTHER, /* the rest, which is mostly the recorder */
+    DELAY_OWN,
+    DELAY_EARLIER, /* its thread was still busy with what came before */
+    DELAY_HANDLER, /* a work item or a timer's callback */
+    DELAY_LOCKOUT,
+    DELAY_HOLDER, /* it waited for a lock, whose holder ran or waited in turn */
+    DELAY_WAKER,  /* the same for any other wait that a thread ended */
 };
 
 struct delay {
     enum delay_kind kind;
-    enum thread_state state; /* of a wait */
-    uint32_t index;          /* a thread, an interrupt's site, or a wait's site or NO_INDEX */
+    unsigned detail; /* a wait's enum thread_state, or an enum lockout_kind */
+    uint32_t site;   /* or NO_INDEX, as the thread may be */
+    uint32_t thread;
     uint64_t count;
     int64_t time;
 };
 
+/* A zeroed one is empty. */
 struct delays {
     VEC(struct delay) rows; /* the longest first */
-    bool is_estimate;       /* some are shared out from totals */
+    struct map rows_by_cause;
+    bool is_estimate; /* some are shared out from totals */
 };
 
-/* Fills empty `delays`. Only a whole span has a rest. False when memory runs out. */
+/* A time in which one thread or interrupt had the work. */
+struct leg {
+    int64_t from, to;
+    int64_t start; /* what the thread ran before this was other work */
+    uint32_t thread;
+    uint32_t site;    /* of the interrupt, or NO_INDEX */
+    bool is_released; /* at `from`, even if it was woken later */
+};
+
+/* Each adds to `delays`, and is false when memory runs out. A span's leave out its own cpu time,
+ * and only a whole one has a rest. */
 bool delays_find(struct delays *delays, const struct trace *trace, uint32_t span);
+bool delays_of_leg(struct delays *delays, const struct trace *trace, const struct claims *claims,
+                   struct leg leg);
+void delays_free(struct delays *delays);
+
+/* The same for two delays only if they have the same cause. */
+static inline uint64_t delay_cause(const struct delay *delay)
+{
+    return map_pair(delay->kind << 28 | delay->detail << 24 | (delay->thread + 1), delay->site);
+}
+
+/* delay_names.c */
+const char *delay_kind_name(const struct trace *trace, const struct delay *delay);
+void delay_name(const struct trace *trace, const struct delay *delay, struct out *out);
 
 #endif

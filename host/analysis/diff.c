@@ -102,7 +102,7 @@ static bool can_compare(const struct pairing *pairing, const struct change *chan
         return has_both && bases_agree(&change->before->basis, &change->after->basis);
     if (kind->is_cost)
         return bases_agree(&pairing->before->basis, &pairing->after->basis);
-    return has_both || !kind->is_constant;
+    return !kind->is_tally && (has_both || !kind->is_constant);
 }
 
 static void add_change(struct diff *diff, const struct pairing *pairing,

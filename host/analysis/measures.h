@@ -25,6 +25,7 @@ struct measure_kind {
     bool is_cost;     /* an amount of an event, in the unit of each row's basis */
     bool is_constant; /* every firmware has it, so a trace without it just was not told */
     bool needs_elf;
+    bool is_tally; /* it grows with the trace, so diff leaves it out; and none has no row */
 };
 
 extern const struct measure_kind layer_measure, npu_layer_measure, inference_measure, scope_measure,

@@ -241,7 +241,7 @@ void model_profile_free(struct model_profile *profile)
     VEC_FREE(&profile->operators);
     VEC_FREE(&profile->npu.cpu_layers);
     VEC_FREE(&profile->npu.totals.sources);
-    VEC_FREE(&profile->delays.rows);
+    delays_free(&profile->delays);
 }
 
 void profile_layer_number(const struct model_profile *profile, uint32_t layer, struct out *out)
@@ -260,21 +260,6 @@ void profile_list_layers(const struct model_profile *profile, const uint32_t *la
     }
     if (count > LAYERS_LISTED)
         out_printf(out, " and %zu more", count - LAYERS_LISTED);
-}
-
-void profile_delay_name(const struct model_profile *profile, const struct delay *delay,
-                        struct out *out)
-{
-    if (delay->kind == DELAY_THREAD) {
-        trace_thread_name(profile->trace, delay->index, out);
-        return;
-    }
-    if (delay->kind == DELAY_OTHER)
-        out_text(out, profile->trace->has_costs ? "recorder" : "unexplained");
-    else if (delay->kind == DELAY_WAIT)
-        out_printf(out, delay->index == NO_INDEX ? "%s" : "%s at ", trace_state_name(delay->state));
-    if (delay->index != NO_INDEX)
-        trace_site_name(profile->trace, delay->index, out);
 }
 
 void profile_name_sharers(const struct model_profile *profile, const struct arena_use *arena,

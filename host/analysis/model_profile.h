@@ -98,8 +98,6 @@ void profile_layer_number(const struct model_profile *profile, uint32_t layer, s
 /* "2, 4, 6 and 3 more". It reads at most the first LAYERS_LISTED. */
 void profile_list_layers(const struct model_profile *profile, const uint32_t *layers, size_t count,
                          struct out *out);
-void profile_delay_name(const struct model_profile *profile, const struct delay *delay,
-                        struct out *out);
 
 /* "a, b and 2 more": the models that share the arena with its own. */
 void profile_name_sharers(const struct model_profile *profile, const struct arena_use *arena,

@@ -27,6 +27,17 @@ static int64_t first_seen(const struct trace_thread *thread, struct window windo
     return thread->states.items[begun].time;
 }
 
+const struct trace_run *run_of_state(const struct trace *trace, uint32_t thread,
+                                     const struct trace_state *state)
+{
+    if (state->state != THREAD_RUNNING || state->cpu >= trace->cpus.count)
+        return NULL;
+    const struct trace_cpu *cpu = &trace->cpus.items[state->cpu];
+    size_t begun = ROWS_UNTIL(&cpu->runs, start, state->time);
+    const struct trace_run *run = begun ? &cpu->runs.items[begun - 1] : NULL;
+    return run && run->thread == thread ? run : NULL;
+}
+
 struct priority_range thread_priorities(const struct trace_thread *thread, struct window window)
 {
     size_t stated = ROWS_UNTIL(&thread->priorities, time, first_seen(thread, window));

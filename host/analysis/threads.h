@@ -42,6 +42,9 @@ struct thread_analysis {
     VEC(struct run_cursor) cursors; /* by CPU */
 };
 
+/* The run that a thread's state of running is, or NULL for any other state. */
+const struct trace_run *run_of_state(const struct trace *trace, uint32_t thread,
+                                     const struct trace_state *state);
 struct cpu_use use_of_run(const struct trace_run *run, struct window window);
 
 struct priority_range {

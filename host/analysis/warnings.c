@@ -118,6 +118,44 @@ static void warn_of_crashes(struct warner *warner)
     }
 }
 
+static bool may_have_deadlines(const struct trace *trace)
+{
+    VEC_EACH (site, &trace->sites) {
+        if (site->key.kind == SITE_FLOW || site->key.kind == SITE_DEADLINE)
+            return true;
+    }
+    return trace->deadlines.count > 0;
+}
+
+static void warn_of_deadlines(struct warner *warner)
+{
+    const struct trace *trace = warner->trace;
+    if (!may_have_deadlines(trace))
+        return;
+    const struct tasks *tasks = analysis_tasks(warner->analysis, trace);
+    struct pool names = {0};
+    struct out *line = &warner->line;
+    unsigned said = 0;
+    VEC_EACH (task, &tasks->rows) {
+        task_name(trace, task, line);
+        line->failed |= pool_intern(&names, out_string(line), line->buffer.count) == NO_INDEX;
+        out_text(line, " was late: ");
+        task_describe_misses(trace, task, line);
+        line->buffer.count = task->misses && said++ < MAX_OF_A_KIND ? line->buffer.count : 0;
+        end_warning(warner);
+    }
+    VEC_EACH (given, &trace->deadlines) {
+        const char *name = trace_text(trace, given->name);
+        if (!warner->analysis->filter.threads && pool_find(&names, name, strlen(name)) == NO_INDEX)
+            out_printf(line,
+                       "the deadline for '%s' is not used, as no job or flow has that name; "
+                       "a job needs six regular releases, and other work needs a flow",
+                       name);
+        end_warning(warner);
+    }
+    pool_free(&names);
+}
+
 static void warn_of_inversions(struct warner *warner)
 {
     const struct trace *trace = warner->trace;
@@ -201,6 +239,7 @@ bool warnings_update(struct analysis *analysis, const struct trace *trace)
     warn_of_incomplete_spans(&warner);
     warn_of_coarse_clock(&warner);
     warn_of_unknown_cpu(&warner);
+    warn_of_deadlines(&warner);
     warn_of_inversions(&warner);
     warn_of_failed_models(&warner);
     warn_of_memory(&warner);

@@ -122,9 +122,8 @@ static const char *take_text(struct judgement *judgement)
     return id == NO_INDEX ? "" : pool_bytes(&judgement->texts, id);
 }
 
-/* Its message is what has been written to judgement->text. */
-static void conclude(struct judgement *judgement, const struct rule *rule,
-                     const struct measure *measure, const char *whole, bool failed)
+void judgement_conclude(struct judgement *judgement, const struct rule *rule,
+                        const struct measure *measure, const char *whole, bool failed)
 {
     struct outcome outcome = {whole, rule->key, take_text(judgement), failed};
     if (!whole) {
@@ -171,7 +170,7 @@ static void judge_losses(struct judgement *judgement, const struct rule *rule,
     bool broken = weigh(judgement, rule, (double)lost);
     if (broken)
         out_text(&judgement->text, "; too damaged to judge: record again, or allow it in [trace]");
-    conclude(judgement, rule, NULL, subject, broken);
+    judgement_conclude(judgement, rule, NULL, subject, broken);
 }
 
 /* Gaps cut the longest spans first, so the few that are left would flatter. */
@@ -187,7 +186,7 @@ static bool refuse_if_cut(struct judgement *judgement, const struct rule *rule,
                  is_stopped ? "its time is unknown, as the target's clock stood still"
                             : "its cpu time is unknown, as function events were dropped; "
                               "record again without them");
-        conclude(judgement, rule, measure, NULL, true);
+        judgement_conclude(judgement, rule, measure, NULL, true);
         return true;
     }
     uint64_t cut = row->incomplete - row->unfinished;
@@ -195,7 +194,7 @@ static bool refuse_if_cut(struct judgement *judgement, const struct rule *rule,
         return false;
     out_printf(&judgement->text, "too damaged to judge: %s cut, and only %s whole",
                units_count(cut).text, units_count(row->count).text);
-    conclude(judgement, rule, measure, NULL, true);
+    judgement_conclude(judgement, rule, measure, NULL, true);
     return true;
 }
 
@@ -206,7 +205,7 @@ static void judge_figure(struct judgement *judgement, const struct rule *rule,
     bool broken = weigh(judgement, rule, figure);
     if (is_time(rule) && figure != time_of(rule, measures, measure->source, false))
         out_text(&judgement->text, "; it had not ended when recording did");
-    conclude(judgement, rule, measure, NULL, broken);
+    judgement_conclude(judgement, rule, measure, NULL, broken);
 }
 
 static void judge_figures(struct judgement *judgement, const struct rule *rule,
@@ -241,7 +240,7 @@ static void judge_change(struct judgement *judgement, const struct rule *rule,
         out_text(&judgement->text, ", but inside the noise");
     else if (broken && (change->before->unsure || change->after->unsure))
         out_text(&judgement->text, "; its noise is not known");
-    conclude(judgement, rule, change->after, NULL, broken && is_real);
+    judgement_conclude(judgement, rule, change->after, NULL, broken && is_real);
 }
 
 static void judge_growth(struct judgement *judgement, const struct rule *rule,
@@ -279,7 +278,7 @@ static void refuse_no_match(struct judgement *judgement, const struct rule *rule
     out_text(&judgement->text, rule->kind->needs_elf
                                    ? "; its total needs --elf or --build-dir"
                                    : "; 'anemo diff --all FILE FILE' lists the names");
-    conclude(judgement, rule, NULL, NULL, true);
+    judgement_conclude(judgement, rule, NULL, NULL, true);
 }
 
 /* Its message has been written to judgement->text. */
@@ -292,7 +291,7 @@ static void fail_model(struct judgement *judgement, const struct trace *trace, c
     trace_model_name(trace, model, &judgement->text);
     const char *subject = take_text(judgement);
     out_text(&judgement->text, message);
-    conclude(judgement, &status, NULL, subject, true);
+    judgement_conclude(judgement, &status, NULL, subject, true);
 }
 
 static void judge_crashes(struct judgement *judgement, const struct rule *rule,
@@ -310,7 +309,7 @@ static void judge_crashes(struct judgement *judgement, const struct rule *rule,
         trace_describe_crash(trace, first, &judgement->text);
     }
     if (count || rule->line)
-        conclude(judgement, rule, NULL, "trace", broken);
+        judgement_conclude(judgement, rule, NULL, "trace", broken);
     judgement->text.buffer.count = 0;
 }
 
@@ -344,14 +343,20 @@ bool judge_trace(struct judgement *judgement, const struct budget *budget,
                 judge_losses(judgement, rule, baseline, "baseline");
             continue;
         }
+        if (rule_is_deadline(rule) && deadline_rule_matches(rule, measures))
+            continue;
         if (rule->figure == FIGURE_GROWTH)
             judge_growth(judgement, rule, measures, diff);
         else
             judge_figures(judgement, rule, measures);
         judge_cut(judgement, rule, measures);
-        if (judgement->outcomes.count == earlier)
+        if (judgement->outcomes.count == earlier && rule->kind->is_tally &&
+            rule->figure == FIGURE_COLUMN)
+            judgement_conclude(judgement, rule, NULL, NULL, weigh(judgement, rule, 0));
+        else if (judgement->outcomes.count == earlier)
             refuse_no_match(judgement, rule, &measures->basis);
     }
+    judge_deadlines(judgement, budget, measures);
     judge_models(judgement, measures);
     return !judgement->out_of_memory;
 }

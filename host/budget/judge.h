@@ -42,4 +42,16 @@ void judgement_write_junit(const struct judgement *judgement, struct out *out);
 /* propose.c: a budget that this trace keeps, unless it has losses. */
 void budget_propose(const struct measures *measures, struct out *out);
 
+/* Its message is what has been written to judgement->text. `whole` may be NULL. */
+void judgement_conclude(struct judgement *judgement, const struct rule *rule,
+                        const struct measure *measure, const char *whole, bool failed);
+
+/* deadlines.c. The first comes before the trace is measured, and keeps the analysis up to date. */
+bool budget_give_deadlines(const struct budget *budget, struct trace *trace,
+                           struct analysis *analysis, struct error *error);
+bool rule_is_deadline(const struct rule *rule);
+bool deadline_rule_matches(const struct rule *rule, const struct measures *measures);
+void judge_deadlines(struct judgement *judgement, const struct budget *budget,
+                     const struct measures *measures);
+
 #endif

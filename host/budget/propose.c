@@ -15,10 +15,12 @@ enum {
 
 #define HEADROOM .key = "headroom", .figure = FIGURE_COLUMN, .column = "headroom", .is_floor = true
 
-extern const struct measure_kind stack_measure, heap_measure, arena_measure;
+extern const struct measure_kind flow_measure, stack_measure, heap_measure, arena_measure;
 
 static const struct rule proposals[] = {
     {&inference_measure, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
+    {&flow_measure, .key = "max", .figure = FIGURE_COLUMN, .column = "", .percentile = 100,
+     .unit = UNIT_NS},
     {&layer_measure, .key = "cpu_p50", .figure = FIGURE_CPU, .percentile = 50, .unit = UNIT_NS},
     {&scope_measure, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
     {&function_measure, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},

@@ -62,7 +62,7 @@ static enum exit_status check(const struct arguments *arguments)
 {
     struct error error;
     struct budget budget = {0};
-    struct comparison comparison = {0};
+    struct comparison comparison = {.budget = &budget};
     struct judgement judgement = {0};
     bool done = read_budget(&budget, arguments, &error) &&
                 comparison_load(&comparison, arguments, option_value(arguments, "baseline"),

@@ -1,5 +1,6 @@
 #include "cli/comparison.h"
 
+#include "budget/judge.h"
 #include "cli/input.h"
 #include "cli/message.h"
 #include "cli/selection.h"
@@ -75,13 +76,14 @@ struct trace *new_input_load(const struct arguments *arguments, const char *path
 }
 
 static bool measure(struct measured_trace *side, struct trace *trace, const char *path,
-                    const char *event, struct error *error)
+                    const char *event, const struct budget *budget, struct error *error)
 {
     side->trace = trace;
     side->analysis.filter = FILTER_ALL;
     if (trace && event && !selection_find_event(&side->analysis.filter.event, trace, event, error))
         return error_prefix(error, file_display_name(path));
     return trace && analysis_update(&side->analysis, trace, error) &&
+           (!budget || budget_give_deadlines(budget, trace, &side->analysis, error)) &&
            (report_measure(&side->measures, trace, &side->analysis) || error_no_memory(error));
 }
 
@@ -93,9 +95,10 @@ bool comparison_load(struct comparison *comparison, const struct arguments *argu
     struct model_tally tally = inputs_begin(arguments, before != NULL);
     const char *event = option_value(arguments, "event");
     if (before &&
-        !measure(old, old_input_load(arguments, before, &tally, error), before, event, error))
+        !measure(old, old_input_load(arguments, before, &tally, error), before, event, NULL, error))
         return false;
-    if (!measure(new, new_input_load(arguments, after, &tally, error), after, event, error))
+    if (!measure(new, new_input_load(arguments, after, &tally, error), after, event,
+                 comparison->budget, error))
         return false;
     bool done = diff_warn(&comparison->warnings, before ? &old->measures : NULL,
                           before ? file_display_name(before) : NULL, &new->measures,

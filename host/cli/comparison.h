@@ -26,6 +26,7 @@ struct measured_trace {
 
 /* Start from a zeroed one. It must not move. */
 struct comparison {
+    const struct budget *budget; /* for its deadlines, or NULL */
     struct measured_trace before, after;
     struct diff diff;
     struct pool warnings;

@@ -8,6 +8,8 @@ const struct command_option input_options[] = {
     {"build-dir", "DIR", "A Zephyr build folder, which leads to the ELF and the metadata", 0},
     {"model", "FILE", "A .tflite, .pte, TVM's JSON or Vela's XML; may be repeated", 0},
     {"metadata", "FILE", "The TSDL of a CTF stream that Anemo did not record", 0},
+    {"deadline", "NAME=TIME", "For a thread, interrupt or flow, as in control=6ms; may be repeated",
+     0},
     {"sysroot", "DIR", "For perf.data: the target's root file system", 0},
     {"kallsyms", "FILE", "A copy of the target's /proc/kallsyms", 0},
     {"debugPaths", "DIRS", "Folders of debug files, joined by " PATH_LIST_SEPARATOR_NAME, 0},
@@ -37,6 +39,8 @@ struct load_options input_load_options(const struct arguments *arguments)
                                    .on_progress = show_reading};
     for (size_t i = 0; i <= LOAD_MAX_MODELS; i++)
         options.models[i] = option_value_at(arguments, "model", i);
+    for (size_t i = 0; i <= LOAD_MAX_DEADLINES; i++)
+        options.deadlines[i] = option_value_at(arguments, "deadline", i);
     return options;
 }
 

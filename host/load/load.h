@@ -7,13 +7,15 @@
 #include "model/given.h"
 
 #define LOAD_MAX_MODELS MODEL_MAX_FILES
+#define LOAD_MAX_DEADLINES 32
 
 /* Each may be NULL. */
 struct load_options {
     const char *elf, *build_dir, *metadata, *objdump;
-    const char *models[LOAD_MAX_MODELS + 2]; /* ends in NULL; has room to show one too many */
-    struct model_tally *tally;               /* see model/match.h */
-    struct search_paths search;              /* for samples */
+    const char *models[LOAD_MAX_MODELS + 2];       /* ends in NULL; has room to show one too many */
+    const char *deadlines[LOAD_MAX_DEADLINES + 1]; /* NAME=TIME; the same, but for the NULL */
+    struct model_tally *tally;                     /* see model/match.h */
+    struct search_paths search;                    /* for samples */
     void (*on_progress)(uint64_t done_bytes, uint64_t total_bytes); /* the total may be 0 */
 };
 
@@ -36,7 +38,7 @@ bool load_metadata(struct load_metadata *metadata, const char *stream,
 struct import_options load_import_options(struct load_metadata *metadata);
 void load_metadata_free(struct load_metadata *metadata);
 
-/* Adds what the model files and the ELF say. */
+/* Adds the deadlines, and what the model files and the ELF say. */
 bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error);
 
 /* `paths` ends in NULL. TVM's metadata joins its graph. Free the result either way. */
@@ -45,6 +47,8 @@ bool load_model_files(struct given_models *models, const char *const *paths, str
 /* A trace with no events, which has the first of the models and what the other files say of it. */
 struct trace *load_model_alone(struct given_models *models, struct model_tally *tally,
                                struct error *error);
+
+bool load_deadlines(struct trace *trace, const struct load_options *options, struct error *error);
 
 /* For a caller that cannot do without the ELF. */
 bool load_need_elf(const struct load_options *options, struct out *path, struct error *error);

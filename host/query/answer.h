@@ -36,6 +36,7 @@ answerer answer_totals;                                   /* totals.c */
 answerer answer_flame;                                    /* flame.c */
 answerer answer_search;                                   /* search.c */
 answerer answer_span, answer_mark;                        /* details.c */
+answerer answer_rounds, answer_round;                     /* rounds.c */
 answerer answer_state;                                    /* state.c */
 answerer answer_report, answer_models, answer_statistics; /* figures.c */
 answerer answer_histogram, answer_worst;                  /* figures.c */

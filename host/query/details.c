@@ -59,7 +59,7 @@ static const char *reason_of(const struct trace *trace, const struct delay *dela
     if (delay->kind == DELAY_OTHER)
         return trace->has_costs ? "recorder" : "unknown";
     if (delay->kind == DELAY_WAIT)
-        return trace_state_name(delay->state);
+        return trace_state_name(delay->detail);
     return delay->kind == DELAY_THREAD ? "preempted" : "interrupt";
 }
 
@@ -71,14 +71,13 @@ static void write_away(struct report *report, uint32_t span)
     COLUMN(report, "away_is_estimate", NULL, AS_FLAG(delays.is_estimate));
     TABLE (table, report, "away", .count = delays.rows.count) {
         const struct delay *delay = ROW_AT(&delays.rows, table.index);
-        bool is_thread = delay->kind == DELAY_THREAD;
         COLUMN(report, "reason", NULL, AS_TEXT(reason_of(report->trace, delay)));
-        COLUMN(report, "thread", NULL, AS_INDEX(is_thread ? delay->index : NO_INDEX));
-        COLUMN(report, "site", NULL, AS_INDEX(is_thread ? NO_INDEX : delay->index));
+        COLUMN(report, "thread", NULL, AS_INDEX(delay->thread));
+        COLUMN(report, "site", NULL, AS_INDEX(delay->site));
         COLUMN(report, "count", NULL, AS_COUNT(delay->count));
         COLUMN(report, "time_ns", NULL, AS_TIME(delay->time));
     }
-    VEC_FREE(&delays.rows);
+    delays_free(&delays);
 }
 
 void answer_span(struct query *query, struct request *request, struct report *report)

@@ -19,6 +19,8 @@ static const struct {
     {"span", answer_span},
     {"mark", answer_mark},
     {"state", answer_state},
+    {"rounds", answer_rounds},
+    {"round", answer_round},
     {"report", answer_report},
     {"statistics", answer_statistics},
     {"histogram", answer_histogram},

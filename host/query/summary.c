@@ -4,6 +4,8 @@
 
 #include "base/cpp_name.h"
 #include "query/answer.h"
+#include "report/tasks.h"
+#include "trace/flows.h"
 
 /* As text, since it may not fit a number. */
 static void write_address(struct report *report, const char *key, uint64_t address)
@@ -48,6 +50,17 @@ static void write_site(struct report *report, const struct site_instances *insta
     COLUMN(report, "subgraph", NULL, AS_ID(key->subgraph), ABSENT_IF(!is_layer));
     COLUMN(report, "index", NULL, AS_ID(key->index), ABSENT_IF(!is_layer));
     COLUMN(report, "op", NULL, AS_NAME(trace_text(report->trace, key->name)), ABSENT_IF(!is_layer));
+}
+
+static void write_flows(struct report *report, const struct tracks *tracks)
+{
+    TABLE (table, report, "flows", .count = report->trace->sites.count) {
+        const struct site_key *key = &report->trace->sites.items[table.index].key;
+        bool is_flow = key->kind == SITE_FLOW && key->index == FLOW_BEGIN &&
+                       tracks->sites.items[table.index].marks.indices.count;
+        if (is_flow || report->is_blank)
+            write_task_name(report, &(struct task){TASK_FLOW, .site = table.index}, "name", NULL);
+    }
 }
 
 static void write_series(struct report *report, const struct lane *lane, uint32_t index)
@@ -113,6 +126,7 @@ void answer_summary(struct query *query, struct request *request, struct report 
         write_thread(report, &tracks->threads.items[table.index], table.index);
     TABLE (table, report, "sites", .viewer_type = "Site", .count = trace->sites.count)
         write_site(report, &tracks->sites.items[table.index], table.index);
+    write_flows(report, &query->tracks);
     TABLE (table, report, "series", .viewer_type = "Series", .count = trace->series.count)
         write_series(report, &tracks->series.items[table.index], table.index);
     TABLE (table, report, "models", .count = trace->models.count) {

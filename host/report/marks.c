@@ -5,6 +5,8 @@ enum {
     KERNEL_CALLS_SHOWN = 10
 };
 
+const struct measure_kind mark_measure = {"mark", "Events", "count", UNIT_COUNT, .is_tally = true};
+
 /* SITE_KIND_COUNT stands for every kind. */
 static struct ranking rank_marks(struct report *report, enum site_kind kind)
 {
@@ -24,7 +26,8 @@ static void write_mark(struct report *report, uint32_t site)
     int64_t duration = report->analysis->duration;
     COLUMN(report, "name", kind == SITE_KERNEL ? "call" : "event", NAME_OF(trace_site_name, site));
     COLUMN(report, "kind", NULL, AS_TEXT(site_kinds[kind].name), .viewer_type = "SiteKind");
-    COLUMN(report, "count", "count", AS_COUNT(row->marks));
+    COLUMN(report, "count", "count", AS_COUNT(row->marks), .is_compared = true, .limit = "count");
+    COLUMN(report, NULL, NULL, AS_COUNT(row->marks), .limit = "least", .is_floor = true);
     COLUMN(report, "failed", "failed", AS_COUNT(row->failures), BLANK_IF(!row->failures));
     if (row->marks > 1 && duration)
         COLUMN(report, NULL, "one every", AS_TIME(duration / (int64_t)row->marks));
@@ -35,7 +38,8 @@ void write_marks(struct report *report)
     TABLE (table, report, NULL, "Kernel calls", .ranking = rank_marks(report, SITE_KERNEL),
            .rows_shown = KERNEL_CALLS_SHOWN)
         write_mark(report, table.index);
-    TABLE (table, report, NULL, "Events", .ranking = rank_marks(report, SITE_EVENT))
+    TABLE (table, report, NULL, "Events", .measure = &mark_measure,
+           .ranking = rank_marks(report, SITE_EVENT))
         write_mark(report, table.index);
     TABLE (table, report, "marks", .ranking = rank_marks(report, SITE_KIND_COUNT))
         write_mark(report, table.index);

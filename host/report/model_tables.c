@@ -218,14 +218,13 @@ static void write_latency(struct report *report, const struct model_profile *pro
 
 void write_delay(struct report *report, const struct model_profile *profile, uint32_t index)
 {
-    static const char *const kinds[] = {"thread", "interrupt", "wait", "other"};
     const struct delay *delay = ROW_AT(&profile->delays.rows, index);
-    COLUMN(report, "kind", NULL, AS_TEXT(kinds[delay->kind]));
+    COLUMN(report, "kind", NULL, AS_TEXT(delay_kind_name(report->trace, delay)));
     report->name.buffer.count = 0;
-    profile_delay_name(profile, delay, &report->name);
+    delay_name(profile->trace, delay, &report->name);
     COLUMN(report, "name", "spent in", AS_NAME(out_string(&report->name)));
-    COLUMN(report, NULL, "kind", AS_TEXT(kinds[delay->kind]), BLANK_IF(delay->kind == DELAY_OTHER),
-           .spare = 1);
+    COLUMN(report, NULL, "kind", AS_TEXT(delay_kind_name(report->trace, delay)),
+           BLANK_IF(delay->kind == DELAY_OTHER), .spare = 1);
     COLUMN(report, "count", "count", AS_COUNT(delay->count), NULL_IF(!delay->count));
     COLUMN(report, "ns", "time", AS_TIME(delay->time), .trails = true);
 }

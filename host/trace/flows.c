@@ -25,6 +25,7 @@ uint32_t trace_deadline_site(struct trace *trace)
 
 void trace_give_deadline(struct trace *trace, text_id name, int64_t deadline)
 {
+    trace->revision++;
     VEC_EACH (given, &trace->deadlines) {
         if (given->name == name) {
             given->time = deadline;

@@ -92,6 +92,8 @@ export interface Queries {
   span: [{ id: number }, Answers.SpanDetails];
   mark: [{ id: number }, Answers.MarkDetails];
   state: [{ thread: number; time: number }, Answers.StateDetails];
+  rounds: [Screen & { tasks: number[] }, Answers.Rounds];
+  round: [{ task: number; time: number }, Answers.RoundDetails];
   worst: [Filter & { site: number; metric?: Metric }, Answers.Worst];
   histogram: [Filter & { site: number; metric?: Metric; bins?: number }, Answers.Histogram];
   statistics: [Filter, Answers.Statistics];

@@ -12,9 +12,9 @@ export type MeasureKind = | "layer" | "npu_layer" | "inference" | "scope" | "fun
   | "cpu" | "stack" | "heap" | "arena" | "ram" | "flash";
 export type MeasureUnit = | "ns" | "share" | "bytes" | "count";
 export type Verdict = | "same" | "unsure" | "more" | "less" | "added" | "removed";
-export type SectionName = | "crashes" | "health" | "threads" | "spans" | "function_totals"
-  | "models" | "blocking" | "marks" | "counters" | "memory_regions" | "code" | "profile"
-  | "memory_map";
+export type SectionName = | "crashes" | "health" | "threads" | "jobs" | "late_rounds" | "spans"
+  | "function_totals" | "models" | "blocking" | "marks" | "counters" | "memory_regions" | "code"
+  | "profile" | "memory_map";
 export type SeriesKind = keyof typeof SERIES_KINDS;
 
 export const THREAD_STATES = [ "unknown", "running", "ready", "blocked", "asleep", "suspended",
@@ -58,6 +58,56 @@ export interface Crash {
   address: number | null;
   stack_bytes: number | null;
   callers: CrashFrame[];
+}
+
+export interface Job {
+  thread: string;
+  task: number;
+  kind: "thread" | "interrupt" | "flow";
+  period_ns: number;
+  count: number;
+  coverage: number;
+  jitter_ns: number;
+  execution: Spread | null;
+  overruns: number;
+  skipped: number;
+  other_runs: number;
+  deadline_ns: number | null;
+  misses: number | null;
+  response: Spread | null;
+}
+
+export interface Flow {
+  name: string;
+  task: number;
+  kind: "thread" | "interrupt" | "flow";
+  count: number;
+  unfinished: number;
+  deadline_ns: number | null;
+  misses: number | null;
+  response: Spread | null;
+}
+
+export interface RoundPart {
+  name: string;
+  kind: string;
+  ns: number;
+  usual_ns: number;
+  is_cause: boolean;
+}
+
+export interface LateRound {
+  name: string;
+  task: number;
+  kind: "thread" | "interrupt" | "flow";
+  id: number | null;
+  at_ns: number;
+  response_ns: number;
+  ended: boolean;
+  deadline_ns: number | null;
+  verdict: string;
+  estimated: boolean;
+  parts: RoundPart[];
 }
 
 export interface Span {
@@ -456,6 +506,20 @@ export interface Report {
     wakeups: number;
     latency: Spread | null;
   }[];
+  jobs: Job[];
+  flows: Flow[];
+  late_causes: {
+    name: string;
+    task: number;
+    kind: "thread" | "interrupt" | "flow";
+    cause: string;
+    cause_kind: string;
+    count: number;
+    total_ns: number;
+    max_ns: number;
+    worst_at_ns: number;
+  }[];
+  late_rounds: LateRound[];
   spans: Span[];
   function_totals: {
     name: string;
@@ -590,6 +654,7 @@ export interface Summary {
   cpus: { runs: number; interrupts: number | null; }[];
   threads: Thread[];
   sites: Site[];
+  flows: { name: string; task: number; kind: "thread" | "interrupt" | "flow"; }[];
   series: Series[];
   models: { name: string; described: boolean; }[];
 }
@@ -871,6 +936,56 @@ export interface StateDetails {
   blocked_at: number | null;
   holders: ThreadTime[];
   ran_instead: ThreadTime[];
+}
+
+export interface Leg {
+  thread: number;
+  interrupt: number | null;
+  start_ns: number;
+  end_ns: number;
+}
+
+export interface RoundBox {
+  start_ns: number;
+  end_ns: number;
+  count: number;
+  lane: number;
+  name: string;
+  task: number;
+  kind: "thread" | "interrupt" | "flow";
+  id: number | null;
+  at_ns: number;
+  response_ns: number;
+  ended: boolean;
+  deadline_ns: number | null;
+  verdict: string;
+  legs: Leg[];
+}
+
+export interface TaskRounds {
+  task: number;
+  rounds: RoundBox[];
+}
+
+export interface Rounds {
+  tasks: TaskRounds[];
+}
+
+export interface RoundDetails {
+  name: string;
+  task: number;
+  kind: "thread" | "interrupt" | "flow";
+  id: number | null;
+  at_ns: number;
+  response_ns: number;
+  ended: boolean;
+  deadline_ns: number | null;
+  verdict: string;
+  estimated: boolean;
+  parts: RoundPart[];
+  legs: Leg[];
+  previous_ns: number | null;
+  next_ns: number | null;
 }
 
 export interface Instance {

@@ -15,6 +15,7 @@ import { Activity } from "./profile/Activity";
 import { Costs } from "./profile/Costs";
 import { FunctionView } from "./profile/FunctionView";
 import { Threads } from "./Threads";
+import { Timing } from "./Timing";
 import { Timeline } from "./timeline/Timeline";
 
 export interface Panel {
@@ -33,6 +34,8 @@ export interface Panel {
 const spans = () => hasSpans.value;
 const onlySamples = () => isOnlySampled.value;
 const hasStates = (trace: Summary) => trace.threads.some((thread) => thread.states > 0);
+const mayHaveRounds = (trace: Summary) =>
+  trace.flows.length > 0 || trace.threads.some((thread) => thread.states > 1 || thread.interrupts);
 const hasItems = (trace: Summary) =>
   spans() || hasStates(trace) || trace.sites.some((site) => site.marks > 0);
 
@@ -74,6 +77,14 @@ const PANELS: Panel[] = [
   },
   { ...flame, id: "flame", place: "analysis", suits: spans },
   { id: "threads", title: "Threads", component: Threads, place: "analysis", suits: hasStates },
+  {
+    id: "timing",
+    title: "Timing",
+    component: Timing,
+    place: "analysis",
+    suits: mayHaveRounds,
+    isImplied: true,
+  },
   {
     id: "memory",
     title: "Memory",

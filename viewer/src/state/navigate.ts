@@ -29,7 +29,7 @@ export const wantedPanel = signal<{ id: string; beside?: string[] } | null>(null
 
 /** A row of the timeline, and perhaps one lane of it. */
 export interface RowPlace {
-  type: "thread" | "log" | "counter";
+  type: "thread" | "log" | "counter" | "flow";
   id: number;
   lane?: "spans" | "marks";
   depth?: number;
@@ -154,6 +154,20 @@ export async function revealSpan(id: number): Promise<void> {
   if (span) reveal(span);
 }
 
+/** The round of a job or flow that was due at `time`, with its deadline in sight. */
+export async function revealRound(task: number, time: number): Promise<void> {
+  const round = await ask("round", { task, time });
+  if (!round) return;
+  const { at_ns, response_ns, deadline_ns, legs } = round;
+  batch(() => {
+    selection.value = { type: "round", id: task, time: at_ns };
+    showRow(
+      round.kind === "flow" ? { type: "flow", id: task } : { type: "thread", id: legs[0].thread },
+    );
+    zoomTo({ from: at_ns, to: at_ns + Math.max(response_ns, deadline_ns ?? 0) });
+  });
+}
+
 /** The report gives a thread by its name, which several may have. The latest to wait so is meant. */
 export async function revealWait(name: string, state: "ready" | "blocked", time: number) {
   const namesakes = indicesWhere(summary.value.threads, (thread) => thread.name === name);
@@ -182,7 +196,7 @@ export async function jumpToWorst(
 }
 
 function originOfSearch(item: Selection | null) {
-  if (!item || item.type === "state") return null;
+  if (!item || "time" in item) return null;
   if (item.type !== "site") return { [item.type]: item.id };
   return hasInstances(item.id) ? null : { function: item.id };
 }
@@ -213,6 +227,8 @@ export async function beginSearch(text: string) {
 }
 
 export function zoomToSelection(): void {
+  const chosen = selection.value;
+  if (chosen?.type === "round") return void revealRound(chosen.id, chosen.time);
   const item = range.value && !selection.value ? null : current.value;
   if (item) reveal(item, true);
   else if (range.value) goTo(range.value);
@@ -230,7 +246,11 @@ export const isThreadChosen = (thread: number) => threadFilter.value?.includes(t
 
 /** Undefined if the trace has no such thing, as after a wrong link. */
 async function lookUp(item: Selection): Promise<Instance | StateDetails | null | undefined> {
-  if (item.type === "state") return ask("state", { thread: item.id, time: item.time });
+  if ("time" in item) {
+    const { id, time } = item;
+    if (item.type === "state") return ask("state", { thread: id, time });
+    return (await ask("round", { task: id, time })) && null;
+  }
   if (item.type === "span" || item.type === "mark") return ask(item.type, { id: item.id });
   const { sites, threads, series } = summary.peek();
   return item.id in { site: sites, thread: threads, series }[item.type] ? null : undefined;

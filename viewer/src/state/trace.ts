@@ -23,6 +23,7 @@ const NO_TRACE: Summary = {
   cpus: [],
   threads: [],
   sites: [],
+  flows: [],
   series: [],
   models: [],
 };

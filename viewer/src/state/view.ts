@@ -20,15 +20,15 @@ const USUAL_DEPTH = 64;
 
 export type Selection =
   | { type: "span" | "mark" | "site" | "thread" | "series"; id: number }
-  | { type: "state"; id: number; time: number }; // the id is the thread
+  | { type: "state" | "round"; id: number; time: number }; // the id is the thread, or the task
 
 const selectionCodec: Codec<Selection> = {
   parse(text) {
     const [, type, id, time] =
-      /^(span|mark|site|thread|series|state),(\d{1,9})(?:,(\d{1,16}))?$/.exec(text) ?? [];
+      /^(span|mark|site|thread|series|state|round),(\d{1,9})(?:,(\d{1,16}))?$/.exec(text) ?? [];
     return type ? ({ type, id: Number(id), time: Number(time ?? 0) } as Selection) : undefined;
   },
-  print: (item) => `${item.type},${item.id}${item.type === "state" ? `,${item.time}` : ""}`,
+  print: (item) => `${item.type},${item.id}${"time" in item ? `,${item.time}` : ""}`,
 };
 
 const zoom = urlSignal<Interval | null>("view", null, intervalCodec);

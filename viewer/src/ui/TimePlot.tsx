@@ -28,7 +28,7 @@ interface Props {
   format(value: number): string;
   /** For the sample at or before the pointer, and the pointer's height as a value. */
   tip(index: number, value: number): Tip;
-  onClick?(value: number): void;
+  onClick?(value: number, time: number): void;
 }
 
 const POWERS_OF_TWO = Array.from({ length: 40 }, (_, exponent) => 2 ** exponent);
@@ -94,7 +94,7 @@ function gestures(plot: uPlot, props: Props): Gestures {
   const valueAt = ({ y }: Point) => plot.posToVal(y, "y");
   return {
     axis: timeAxis,
-    click: (point) => props.onClick?.(valueAt(point)),
+    click: (point) => props.onClick?.(valueAt(point), timeAt(point.x / plot.over.clientWidth)),
     hover(point, event) {
       const time = timeAt(point.x / plot.over.clientWidth);
       const index = props.time.findLastIndex((sampled) => sampled <= time);

@@ -17,6 +17,7 @@ import { LayerDetails } from "../model/LayerDetails";
 import { SiteCosts } from "../profile/FunctionView";
 import { Code } from "./Code";
 import { Heading, threadLink } from "./parts";
+import { Round } from "./Round";
 import { Series, State, Thread } from "./Rows";
 
 /** Those that a user looks at first. */
@@ -255,6 +256,7 @@ export function Details() {
       {item?.type === "state" && <State thread={item.id} time={item.time} />}
       {item?.type === "site" &&
         (hasInstances(item.id) ? <Site site={item.id} /> : <Totalled site={item.id} />)}
+      {item?.type === "round" && <Round task={item.id} time={item.time} />}
       {item?.type === "thread" && <Thread thread={item.id} />}
       {item?.type === "series" && <Series series={item.id} />}
     </Scroller>

@@ -94,7 +94,7 @@ function RowName({ row, scrollTop }: { row: Row; scrollTop: number }) {
     >
       {row.type === "thread" && <ThreadName row={row} />}
       {row.type === "counter" && <CounterName row={row} />}
-      {(row.type === "cpu" || row.type === "log") && <span>{row.name}</span>}
+      {["cpu", "log", "flow"].includes(row.type) && <span>{row.name}</span>}
     </li>
   );
 }
@@ -115,7 +115,13 @@ function useScene(allRows: Row[], width: number, height: number, scrollTop: numb
     screen && ids("counter").length ? { ...screen, series: ids("counter") } : null,
   );
   const log = useQuery("log", ids("log").length ? inWholeNs(window) : null);
+  const tasks = allRows.filter((row) => row.type === "flow").map((row) => row.id);
+  const flows = useQuery("rounds", screen && tasks.length ? { ...screen, tasks } : null);
   const chosen = selection.value;
+  const round = useQuery(
+    "round",
+    chosen?.type === "round" ? { task: chosen.id, time: chosen.time } : null,
+  );
   return {
     width,
     height,
@@ -125,6 +131,8 @@ function useScene(allRows: Row[], width: number, height: number, scrollTop: numb
     rows,
     timeline: timeline ?? NOTHING,
     series: series?.series ?? [],
+    flows: flows?.tasks ?? [],
+    round,
     logTexts: new Map(log?.lines.map(({ id, text }) => [id, text])),
     range: range.value,
     selection: chosen,

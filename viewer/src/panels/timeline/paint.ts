@@ -6,10 +6,12 @@ import { lineColor, siteColor, threadColor, translucent } from "../../ui/colors"
 import { hatch, label, outline, snap, triangle } from "../../ui/draw";
 import { duration, timeTicks } from "../../ui/format";
 import { clamp, type Interval } from "../../ui/interval";
+import { paintChosenRound, paintHandOvers, paintRounds } from "./rounds";
 import type { Lane, Row } from "./rows";
 import {
   boxesOf,
   busyShare,
+  edges,
   isSelected,
   pointsOf,
   RUNNING,
@@ -21,12 +23,6 @@ import {
 const MOST_ARROWS = 24;
 const MOST_WAKEUP_SIGNS = 60;
 const DIMMED = 0.22;
-
-/** At least a pixel wide, and cut just outside the screen, as huge coordinates draw wrongly. */
-function edges({ x, width }: Scene, start: number, end: number): [left: number, right: number] {
-  const left = snap(clamp(x(start), -4, width + 4));
-  return [left, Math.max(snap(clamp(x(end), -4, width + 4)), left + 1)];
-}
 
 function fillBox(pen: Pen, scene: Scene, [start, end]: Box, top: number, height: number): void {
   const [left, right] = edges(scene, start, end);
@@ -231,6 +227,7 @@ function paintLane(pen: Pen, scene: Scene, row: Row, lane: Lane): void {
   if (lane.kind === "samples") paintSamples(pen, scene, boxes, lane);
   if (lane.kind === "log") paintLogTexts(pen, scene, boxes, lane);
   if (lane.kind === "load") paintLoad(pen, scene, row, lane);
+  if (lane.kind === "rounds") paintRounds(pen, scene, row, lane);
   if (lane.kind === "counter") paintCounter(pen, scene, row, lane);
   pen.globalAlpha = 1;
   const chosen = boxes.find((box) => isSelected(scene, row, lane, box));
@@ -302,7 +299,9 @@ export function paintTracks(pen: Pen, scene: Scene): void {
     for (const lane of row.lanes) paintLane(pen, scene, row, lane);
   }
   for (const row of scene.rows) paintWakeups(pen, scene, row);
+  paintHandOvers(pen, scene);
   pen.translate(0, scene.scrollTop);
+  paintChosenRound(pen, scene);
   paintLosses(pen, scene);
   if (scene.range) paintRange(pen, scene.x, scene.range, scene.height);
   paintGrid(pen, scene);

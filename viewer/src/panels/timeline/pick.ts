@@ -13,10 +13,9 @@ import {
 import type { Point } from "../../ui/gestures";
 import { clamp, type Interval } from "../../ui/interval";
 import type { Tip } from "../../ui/Tooltip";
+import { pickRound } from "./rounds";
 import type { Lane, Row } from "./rows";
-import { boxesOf, pointsOf, type Scene, summedTime, trackOf } from "./scene";
-
-const REACH_PX = 4;
+import { boxesOf, pointsOf, REACH_PX, type Scene, summedTime, trackOf } from "./scene";
 
 export interface Picked {
   tip: Tip;
@@ -123,6 +122,7 @@ export function pick(scene: Scene, point: Point): Picked | undefined {
   const row = scene.rows.find(covers);
   const lane = row?.lanes.find(covers);
   if (row && lane?.kind === "counter") return pickCounter(scene, row, time);
+  if (row && lane?.kind === "rounds") return pickRound(scene, row, lane, point.x);
   if (row && lane?.kind === "load") return pickLoad(scene, row, time) ?? pickLoss(scene, point.x);
   const box = row && lane && nearest(scene, boxesOf(scene, row, lane), point.x);
   if (!box) return pickLoss(scene, point.x);

@@ -11,7 +11,7 @@ const COUNTER_PX = 30;
 const LOAD_PX = 16;
 
 export type LaneKind =
-  "runs" | "states" | "spans" | "samples" | "marks" | "log" | "counter" | "load";
+  "runs" | "states" | "spans" | "samples" | "marks" | "log" | "counter" | "load" | "rounds";
 
 /** A strip of one kind of item. `top` is in CSS pixels from the top of the first row. */
 export interface Lane {
@@ -21,9 +21,9 @@ export interface Lane {
   height: number;
 }
 
-/** The lanes beside one name. `id` is the CPU, the thread or the series. */
+/** The lanes beside one name. `id` is the CPU, the thread, the series or the task. */
 export interface Row {
-  type: "cpu" | "thread" | "log" | "counter";
+  type: "cpu" | "thread" | "log" | "counter" | "flow";
   id: number;
   name: string;
   canFold: boolean;
@@ -69,9 +69,14 @@ export function totalHeight(rows: Row[]): number {
   return last ? last.top + last.height : 0;
 }
 
-/** CPUs with their interrupts, threads with spans, other threads, the log, and counters. */
+/** Flows, CPUs with their interrupts, threads with spans, other threads, the log, and counters. */
 export function timelineRows(summary: Summary, counters: number[]): Row[] {
   const list = new RowList(summary);
+  for (const { task, name } of summary.flows)
+    list.add("flow", task, name, [
+      ["rounds", SPAN_PX, 0],
+      ["rounds", SPAN_PX, 1],
+    ]);
   summary.cpus.forEach(({ runs, interrupts }, cpu) => {
     if (runs) list.add("cpu", cpu, `CPU ${cpu}`, [["runs", SPAN_PX]]);
     if (interrupts !== null) list.addThread(interrupts);

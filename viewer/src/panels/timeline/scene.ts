@@ -1,13 +1,16 @@
 import {
   type Box,
+  type RoundDetails,
   type SeriesPoints,
   type SummedLoad,
+  type TaskRounds,
   THREAD_STATES,
   type Timeline,
 } from "../../protocol";
 import { summary } from "../../state/trace";
 import type { Selection } from "../../state/view";
-import type { Interval } from "../../ui/interval";
+import { snap } from "../../ui/draw";
+import { clamp, type Interval } from "../../ui/interval";
 import type { Lane, Row } from "./rows";
 
 /** All that one picture of the tracks is made from. */
@@ -22,6 +25,9 @@ export interface Scene {
   rows: Row[];
   timeline: Timeline;
   series: SeriesPoints[];
+  flows: TaskRounds[];
+  /** The selected one. */
+  round: RoundDetails | undefined;
   /** By mark, for the first lines on screen. */
   logTexts: Map<number, string>;
   range: Interval | null;
@@ -31,6 +37,18 @@ export interface Scene {
 }
 
 export const RUNNING = THREAD_STATES.indexOf("running");
+
+export const REACH_PX = 4;
+
+/** At least a pixel wide, and cut just outside the screen, as huge coordinates draw wrongly. */
+export function edges(
+  { x, width }: Scene,
+  start: number,
+  end: number,
+): [left: number, right: number] {
+  const left = snap(clamp(x(start), -4, width + 4));
+  return [left, Math.max(snap(clamp(x(end), -4, width + 4)), left + 1)];
+}
 
 export const trackOf = (scene: Scene, row: Row) =>
   row.type === "thread"
@@ -50,6 +68,7 @@ export function boxesOf(scene: Scene, row: Row, lane: Lane): Box[] {
       return trackOf(scene, row)?.spans[lane.depth] ?? [];
     case "counter":
     case "load":
+    case "rounds":
       return [];
     default:
       return trackOf(scene, row)?.[lane.kind] ?? [];
