@@ -13,7 +13,7 @@ static bool add_preemption(struct preemption *sum, const struct trace *trace, ui
     add_time(&sum->wall, span->end - span->start);
     VEC_EACH (delay, &delays.rows) {
         bool is_recorder = delay->kind == DELAY_THREAD
-                               ? trace->threads.items[delay->index].is_recorder
+                               ? trace->threads.items[delay->thread].is_recorder
                                : delay->kind == DELAY_OTHER && trace->has_costs;
         if (is_recorder)
             add_time(&sum->recorder, delay->time);
@@ -25,7 +25,7 @@ static bool add_preemption(struct preemption *sum, const struct trace *trace, ui
             sum->longest_of = span->end - span->start;
         }
     }
-    VEC_FREE(&delays.rows);
+    delays_free(&delays);
     return done;
 }
 
@@ -72,7 +72,7 @@ static void find_preemption(const struct model_profile *profile, struct finding 
                "Other threads and interrupts take %s of the inferences' wall time. The most that "
                "one lost was to ",
                units_percent((double)sum.lost / (double)sum.wall).text);
-    profile_delay_name(profile, &sum.longest, &finding->evidence);
+    delay_name(profile->trace, &sum.longest, &finding->evidence);
     out_printf(&finding->evidence, ": %s of its %s.", units_time(sum.longest.time).text,
                units_time(sum.longest_of).text);
 }

@@ -53,18 +53,26 @@ static struct rhythm fit(struct distribution *set, const struct activations *act
     return (struct rhythm){median, (int64_t)tolerance, distance / (double)set->values.count};
 }
 
-/* A coarse timer gives two lengths in turn, whose mean is the period. */
+/* The mean of the steady intervals, as a coarse timer gives two lengths in turn. Where late signals
+ * are made up for, that of all the intervals is close to it, and better. */
 static int64_t mean_period(const struct activations *activations, struct rhythm rhythm)
 {
-    double sum = 0;
-    double count = 0;
+    double steady_time = 0;
+    double steady_periods = 0;
+    double time = 0;
+    double periods = 0;
     VEC_EACH (each, &activations->rows) {
-        if (!each->is_last && llabs(interval_after(each) - rhythm.period) <= rhythm.tolerance) {
-            sum += (double)interval_after(each);
-            count++;
-        }
+        if (each->is_last)
+            continue;
+        bool is_steady = llabs(interval_after(each) - rhythm.period) <= rhythm.tolerance;
+        steady_time += is_steady ? (double)interval_after(each) : 0;
+        steady_periods += is_steady;
+        time += (double)interval_after(each);
+        periods += round((double)interval_after(each) / (double)rhythm.period);
     }
-    return MAX(llround(sum / count), 1);
+    double steady = steady_time / steady_periods;
+    bool is_close = fabs(time / periods - steady) <= (double)rhythm.tolerance / 2;
+    return MAX(llround(is_close ? time / periods : steady), 1);
 }
 
 struct rhythm rhythm_of(struct task_search *search, const struct activations *activations)
@@ -150,6 +158,12 @@ static void deal_rounds(struct dealer *dealer, const struct activation *activati
     }
 }
 
+static int64_t rounds_by_cpu(const struct dealer *dealer, const struct activation *activation)
+{
+    int64_t rounds = llround((double)activation->cpu / (double)MAX(dealer->usual_cpu, 1));
+    return MIN(MAX(rounds, 1), MOST_ROUNDS_AT_ONCE);
+}
+
 /* No more than its cpu time suggests, than were due before it ended, or than leave one for an
  * activation that follows before the next is due. */
 static int64_t rounds_in(const struct dealer *dealer, const struct activation *activation,
@@ -157,11 +171,10 @@ static int64_t rounds_in(const struct dealer *dealer, const struct activation *a
 {
     if (dealer->job->kind == TASK_INTERRUPT)
         return 1;
-    int64_t by_cpu = llround((double)activation->cpu / (double)MAX(dealer->usual_cpu, 1));
     int64_t due = releases_by(dealer, activation->end) - first;
     int64_t next_signal = activation[1].signal + dealer->rhythm.tolerance;
     bool leaves_one = next_signal < release_at(dealer, first + due);
-    return MAX(MIN(MIN(by_cpu, due - leaves_one), MOST_ROUNDS_AT_ONCE), 1);
+    return MAX(MIN(rounds_by_cpu(dealer, activation), due - leaves_one), 1);
 }
 
 static void skip_releases(struct dealer *dealer, int64_t first, int64_t end)
@@ -227,6 +240,27 @@ static bool is_one_period(const struct dealer *dealer, const struct activation *
            llabs(interval_after(activation) - dealer->rhythm.period) <= dealer->rhythm.tolerance;
 }
 
+/* A thread that others release unevenly has no grid, but can still work off a backlog. That shows
+ * as several rounds' cpu time in as many periods. */
+static void deal_as_signalled(struct dealer *dealer, const struct activation *activation)
+{
+    if (!activation->is_last && activation->can_queue) {
+        double periods = (double)interval_after(activation) / (double)dealer->rhythm.period;
+        dealer->origin = activation->signal;
+        dealer->count = rounds_by_cpu(dealer, activation);
+        dealer->step = (double)interval_after(activation) / (double)dealer->count;
+        if (dealer->count > 1 && fabs(periods - (double)dealer->count) < 1 - REGULAR_SPREAD &&
+            releases_by(dealer, activation->end) == dealer->count) {
+            deal_rounds(dealer, activation, 0, dealer->count);
+            return;
+        }
+    }
+    add_round(dealer,
+              (struct round){activation->signal, activation->start, activation->end,
+                             .is_open = activation->is_open},
+              activation->cpu);
+}
+
 static void deal(struct dealer *dealer, const struct activations *activations)
 {
     const struct activation *all = activations->rows.items;
@@ -237,15 +271,13 @@ static void deal(struct dealer *dealer, const struct activations *activations)
         end = first + 1;
         while (!end[-1].is_last && !is_one_period(dealer, end - 1) && !is_one_period(dealer, end))
             end++;
+        end -= end[-1].is_last && end - 1 > first; /* with none after it, it may yet be on the grid */
         if (is_steady && !end[-1].is_last && find_grid(dealer, first, end)) {
             deal_grid(dealer, first, end);
             continue;
         }
         for (const struct activation *each = first; each < end; each++)
-            add_round(
-                dealer,
-                (struct round){each->signal, each->start, each->end, .is_open = each->is_open},
-                each->cpu);
+            deal_as_signalled(dealer, each);
         dealer->expected_start = end[-1].is_last ? 0 : dealer->expected_start;
     }
 }

@@ -183,7 +183,7 @@ static const struct trace_state *overdue_wait(const struct walk *walk)
 static void follow(const struct walk *walk, struct window time)
 {
     const struct trace_thread *thread = &walk->trace->threads.items[walk->thread];
-    const struct trace_state first = {.state = walk->depth ? THREAD_UNKNOWN : THREAD_RUNNING,
+    const struct trace_state first = {.state = walk->claims && thread->states.count ? THREAD_UNKNOWN : THREAD_RUNNING,
                                       .cpu = thread->is_interrupts ? (uint8_t)thread->id : 0};
     const struct trace_state *overdue = overdue_wait(walk);
     struct stretch rest = {.start = time.from, .end = time.to};

@@ -22,7 +22,8 @@ struct activation {
     int64_t start, end;
     int64_t cpu;
     bool is_open;
-    bool is_last; /* what came after it is not known */
+    bool can_queue; /* its wait is for something that may have come meanwhile, unlike a sleep */
+    bool is_last;   /* what came after it is not known */
 };
 
 struct activations {

@@ -145,6 +145,7 @@ void tasks_find(struct tasks *tasks, const struct trace *trace, const struct fil
         name.buffer.count = 0;
         task_name(trace, task, &name);
         judge_rounds(task, trace_given_deadline(trace, out_string(&name)));
+        tasks->has_deadlines |= task->deadline != 0;
     }
     tasks->failed |=
         name.failed || (tasks->rows.count && !claims_find(&tasks->claims, trace, locks));

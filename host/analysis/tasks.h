@@ -74,7 +74,8 @@ struct tasks {
     VEC(struct flow_link) points;
     struct claims claims;
     uint64_t version; /* of the trace, for the owner to note */
-    bool failed;      /* memory ran out */
+    bool has_deadlines;
+    bool failed; /* memory ran out */
 };
 
 /* Fills zeroed `tasks`, with the rounds that the filter allows. */

@@ -76,8 +76,12 @@ static struct activation activation_after(const struct trace *trace, uint32_t th
 {
     const struct trace_thread *row = &trace->threads.items[thread];
     const struct trace_state *release = &row->states.items[wait->state];
-    struct activation activation = {wait->signal, .start = -1, .end = trace_end(trace),
-                                    .is_open = true, .is_last = true};
+    struct activation activation = {wait->signal,
+                                    .start = -1,
+                                    .end = trace_end(trace),
+                                    .is_open = true,
+                                    .can_queue = release->state == THREAD_BLOCKED,
+                                    .is_last = true};
     for (size_t i = wait->state + 1; i < row->states.count; i++) {
         const struct trace_state *state = &row->states.items[i];
         const struct trace_run *run = run_of_state(trace, thread, state);

@@ -2,8 +2,8 @@
 #include "report/tasks.h"
 
 enum {
-    LATE_ROUNDS_SHOWN = 10,
-    PARTS_NAMED = 3
+    LATE_ROUNDS_SHOWN = 5,
+    PARTS_NAMED = 4
 };
 
 #define NAMED_SHARE 0.05
@@ -67,33 +67,43 @@ void write_round_parts(struct report *report, const struct task *task, const str
     }
 }
 
-static void describe_parts(struct report *report, const struct late_round *late)
+/* The text has a line for each of the larger parts. */
+static void list_parts(struct table *table, const struct task *task, const struct late_round *late)
 {
-    struct out *text = &report->name;
-    text->buffer.count = 0;
-    out_text(text, late->delays.is_estimate ? "roughly: " : "");
-    for (size_t i = 0; i < MIN(late->delays.rows.count, PARTS_NAMED); i++) {
+    for (uint32_t i = 0; i < late->delays.rows.count; i++) {
         const struct delay *delay = &late->delays.rows.items[i];
-        if (i && i != late->cause && (double)delay->time < NAMED_SHARE * (double)late->response)
-            break;
-        out_printf(text, "%s%s ", i ? "; " : "", units_time(delay->time).text);
-        delay_name(report->trace, delay, text);
+        if (i && i != late->cause &&
+            (i >= PARTS_NAMED || (double)delay->time < NAMED_SHARE * (double)late->response))
+            continue;
+        if (i)
+            table_end_row(table);
+        table->tone = late->lateness && i == late->cause ? TONE_STRONG : TONE_PLAIN;
+        write_delay_name(table->report, delay, NULL, "spent in");
+        COLUMN(table->report, NULL, "time", AS_TIME(delay->time));
+        COLUMN(table->report, NULL, "usually", AS_TIME(task_usual_time(task, delay)), .spare = 2);
     }
-    COLUMN(report, NULL, "where its time went", AS_PROSE(out_string(text)));
+    if (late->delays.is_estimate)
+        table->note = "what was summed is shared out by its rates";
 }
 
-/* The text leaves out a worst round that is in time, unless someone asked about its task. */
+/* Once there are deadlines, the text keeps to the tasks that have one. */
+static bool is_listed(const struct report *report, const struct tasks *tasks,
+                      const struct task *task)
+{
+    return !report->style || task->deadline || !tasks->has_deadlines;
+}
+
+/* Each task's worst comes before any second worst. The text leaves out a job's that is in time. */
 static void write_rounds(struct report *report, const struct tasks *tasks)
 {
     struct entries entries = {0};
     for (uint32_t i = 0; i < tasks->rows.count; i++) {
         const struct task *task = &tasks->rows.items[i];
-        for (uint32_t row = 0; row < task->late.count; row++) {
-            const struct late_round *late = &task->late.items[row];
-            if (!report->style || late->lateness || task->deadline || task->kind == TASK_FLOW)
+        for (uint32_t row = 0; row < task->late.count && is_listed(report, tasks, task); row++) {
+            enum lateness lateness = task->late.items[row].lateness;
+            if (!report->style || lateness || task->deadline || task->kind == TASK_FLOW)
                 add_entry(report, &entries, (struct entry){i, row},
-                          late->response -
-                              (late->lateness == LATENESS_MISSED ? 0 : TRACE_MAX_TIME));
+                          (int64_t)lateness * MOST_LATE_ROUNDS - row);
         }
     }
     TABLE (table, report, "late_rounds", "Late and worst rounds", .viewer_type = "LateRound",
@@ -104,7 +114,7 @@ static void write_rounds(struct report *report, const struct tasks *tasks)
         table.tone = late->lateness == LATENESS_MISSED ? TONE_BAD : TONE_PLAIN;
         write_round(report, task, ROW_AT(&task->rounds, late->round));
         if (report->style)
-            describe_parts(report, late);
+            list_parts(&table, task, late);
         else
             write_round_parts(report, task, &late->delays, late->cause);
     }
@@ -115,7 +125,9 @@ static void write_causes(struct report *report, const struct tasks *tasks)
 {
     struct entries entries = {0};
     for (uint32_t i = 0; i < tasks->rows.count; i++) {
-        for (uint32_t row = 0; row < tasks->rows.items[i].causes.count; row++)
+        for (uint32_t row = 0; row < tasks->rows.items[i].causes.count &&
+                               is_listed(report, tasks, &tasks->rows.items[i]);
+             row++)
             add_entry(report, &entries, (struct entry){i, row},
                       tasks->rows.items[i].causes.items[row].delay.time);
     }

@@ -41,7 +41,12 @@ RECORDS = {
     "thread_birth": (160, "I"),
     "inference_failed": (161, "Hh"),
     "processor": (162, "I"),
+    "deadline": (167, "I"),
     "thread_role": (168, "IB"),
+    "flow_begin": (180, "IH"),
+    "flow_step": (181, "IH"),
+    "flow_end": (182, "IH"),
+    "flow_deadline": (183, "IH"),
     "arena": (224, "QHh"),
 }
 NAME_KINDS = ["scope", "mark", "counter", "model", "operator", "thread", "interrupt", "object"]

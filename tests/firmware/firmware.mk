@@ -42,6 +42,7 @@ $(eval $(call recorder,budget,m3,$(TIMER_CLOCK) $(IDENTITY) -DANEMO_CPU_BUDGET=3
 $(eval $(call program,storm,unbudgeted,$(STORM)))
 $(eval $(call program,storm-budget,budget,$(STORM)))
 $(eval $(call program,storm-untraced,budget,$(STORM),-DANEMO_ENABLED=0))
+$(eval $(call program,deadlines,unbudgeted,$(T)/deadlines.c $(T)/priorities.c))
 
 KEPT := $(TIMER_CLOCK) $(IDENTITY) '-DANEMO_KEPT_SECTION=".noinit"'
 $(eval $(call recorder,kept,m3,$(KEPT)))
