@@ -244,16 +244,17 @@ static bool is_one_period(const struct dealer *dealer, const struct activation *
  * as several rounds' cpu time in as many periods. */
 static void deal_as_signalled(struct dealer *dealer, const struct activation *activation)
 {
-    if (!activation->is_last && activation->can_queue) {
-        double periods = (double)interval_after(activation) / (double)dealer->rhythm.period;
-        dealer->origin = activation->signal;
-        dealer->count = rounds_by_cpu(dealer, activation);
-        dealer->step = (double)interval_after(activation) / (double)dealer->count;
-        if (dealer->count > 1 && fabs(periods - (double)dealer->count) < 1 - REGULAR_SPREAD &&
-            releases_by(dealer, activation->end) == dealer->count) {
-            deal_rounds(dealer, activation, 0, dealer->count);
-            return;
-        }
+    double period = (double)dealer->rhythm.period;
+    dealer->origin = activation->signal;
+    dealer->count =
+        activation->can_queue && !activation->is_open ? rounds_by_cpu(dealer, activation) : 1;
+    dealer->step =
+        activation->is_last ? period : (double)interval_after(activation) / (double)dealer->count;
+    if (dealer->count > 1 &&
+        fabs(dealer->step - period) * (double)dealer->count < (1 - REGULAR_SPREAD) * period &&
+        releases_by(dealer, activation->end) == dealer->count) {
+        deal_rounds(dealer, activation, 0, dealer->count);
+        return;
     }
     add_round(dealer,
               (struct round){activation->signal, activation->start, activation->end,
@@ -271,7 +272,8 @@ static void deal(struct dealer *dealer, const struct activations *activations)
         end = first + 1;
         while (!end[-1].is_last && !is_one_period(dealer, end - 1) && !is_one_period(dealer, end))
             end++;
-        end -= end[-1].is_last && end - 1 > first; /* with none after it, it may yet be on the grid */
+        end -=
+            end[-1].is_last && end - 1 > first; /* with none after it, it may yet be on the grid */
         if (is_steady && !end[-1].is_last && find_grid(dealer, first, end)) {
             deal_grid(dealer, first, end);
             continue;

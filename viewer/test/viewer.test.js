@@ -16,3 +16,4 @@ import "./npu.js";
 import "./code.js";
 import "./compare.js";
 import "./kernels.js";
+import "./timing.js";
