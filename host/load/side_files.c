@@ -172,7 +172,8 @@ static bool load_firmware(struct trace *trace, const struct load_options *option
 bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error)
 {
     struct given_models models = {0};
-    bool done = load_model_files(&models, options->models, error) &&
+    bool done = load_deadlines(trace, options, error) &&
+                load_model_files(&models, options->models, error) &&
                 models_attach(trace, models.items, models.count, options->tally, error) &&
                 load_firmware(trace, options, error) &&
                 given_models_explain(&models, trace, options->tally, error);

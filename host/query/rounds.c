@@ -54,8 +54,8 @@ static bool gather(struct pieces *pieces, const struct task *task, const struct 
             continue;
         }
         uint32_t lane = 0;
-        while (lane + 1 < LANES && lane_ends[lane] > round->release)
-            lane++;
+        for (uint32_t other = 1; other < LANES && lane_ends[lane] > round->release; other++)
+            lane = lane_ends[other] < lane_ends[lane] ? other : lane;
         lane_ends[lane] = round->end;
         if (!VEC_PUSH(&pieces->rows))
             return false;

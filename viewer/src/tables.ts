@@ -7,9 +7,9 @@ export type SiteKind = | "scope" | "function" | "interrupt" | "inference" | "lay
   | "event" | "log" | "flow" | "deadline" | "work" | "timer" | "lockout" | "allocation";
 export type GapCause = | "dropped" | "functions_dropped" | "missing" | "damage" | "frozen"
   | "kernel_calls_dropped" | "values_dropped";
-export type MeasureKind = | "layer" | "npu_layer" | "inference" | "scope" | "function" | "caller"
-  | "interrupt" | "event" | "cost" | "caller_cost" | "samples" | "sampled_caller" | "thread"
-  | "cpu" | "stack" | "heap" | "arena" | "ram" | "flash";
+export type MeasureKind = | "layer" | "npu_layer" | "inference" | "flow" | "job" | "scope"
+  | "function" | "caller" | "interrupt" | "event" | "cost" | "caller_cost" | "samples"
+  | "sampled_caller" | "thread" | "cpu" | "mark" | "stack" | "heap" | "arena" | "ram" | "flash";
 export type MeasureUnit = | "ns" | "share" | "bytes" | "count";
 export type Verdict = | "same" | "unsure" | "more" | "less" | "added" | "removed";
 export type SectionName = | "crashes" | "health" | "threads" | "jobs" | "late_rounds" | "spans"

@@ -1,5 +1,12 @@
 import type { Model, Report, SpanKind, Totals } from "../protocol";
-import { goTo, jumpToWorst, revealFunction, revealThread, revealWait } from "../state/navigate";
+import {
+  goTo,
+  jumpToWorst,
+  revealFunction,
+  revealRound,
+  revealThread,
+  revealWait,
+} from "../state/navigate";
 import { useQuery } from "../state/query";
 import { isOnlySampled, siteName, siteOf, summary, threadName } from "../state/trace";
 import { filter } from "../state/view";
@@ -16,6 +23,7 @@ import { Recording, sampleFacts } from "./profile/Recording";
 import { costColumn, sampleFilter } from "./profile/sampling";
 
 const TOP_ROWS = 5;
+const WAS_LATE = " was late: ";
 const TOP_FINDINGS = 4;
 const MOST_PLACES = 3;
 
@@ -65,12 +73,22 @@ const summedFindings = ({ summed }: Report): Finding[] =>
     };
   });
 
+/** A warning of missed deadlines leads to the worst of those rounds. */
+function useWarnings(warnings: string[]): Finding[] {
+  const isWanted = warnings.some((text) => text.includes(WAS_LATE));
+  const late = useQuery("report", isWanted ? { ...filter.value, sections: ["late_rounds"] } : null);
+  return warningsAsFindings(warnings).map((finding, index) => {
+    const worst = late?.late_rounds.find(({ name }) => warnings[index].startsWith(name + WAS_LATE));
+    return { ...finding, go: worst && (() => revealRound(worst.task, worst.at_ns)) };
+  });
+}
+
 function Health({ report }: { report: Report }) {
   const loss = (amount: number, format = count) => (
     <span class={amount ? "warns" : ""}>{format(amount)}</span>
   );
   const found = [
-    ...warningsAsFindings(
+    ...useWarnings(
       report.warnings.filter((text) => !report.crashes.some((crash) => crash.text === text)),
     ),
     ...(useModels() ?? []).flatMap(modelFindings),

@@ -48,7 +48,6 @@ function Jobs({ rows }: { rows: Job[] }) {
         {
           title: "Job",
           value: nameOf,
-          color: (job) => lineColor(job.task),
           alarm: (job) => (job.coverage < 1 ? `${percent(job.coverage)} seen` : null),
         },
         { title: "Period", value: (job) => job.period_ns, format: duration },
@@ -86,7 +85,7 @@ function Flows({ rows }: { rows: Flow[] }) {
       label="Flows"
       rows={rows}
       columns={[
-        { title: "Flow", value: nameOf, color: (flow) => lineColor(flow.task) },
+        { title: "Flow", value: nameOf },
         { title: "Rounds", value: (flow) => flow.count, format: count },
         { title: "Unfinished", value: (flow) => flow.unfinished, format: count },
         ...timeColumns(rows),
@@ -102,12 +101,12 @@ function Causes({ rows }: { rows: Report["late_causes"] }) {
         label="Causes"
         rows={rows}
         columns={[
-          { title: "Rounds of", value: (row) => row.name },
           {
             title: "Cause",
             help: "What took the most more than in a usual round",
             value: (row) => row.cause,
           },
+          { title: "Delayed", value: (row) => row.name },
           { title: "Rounds", value: (row) => row.count, format: count },
           {
             title: "Max",
@@ -135,13 +134,13 @@ function LateRounds({ rows }: { rows: LateRound[] }) {
         }
         onSelect={show}
         columns={[
+          { title: "Cause", value: (round) => round.parts.find((part) => part.is_cause)?.name },
           { title: "Round of", value: ({ name, id }) => (id === null ? name : `${name} #${id}`) },
           {
             title: "Verdict",
             value: (round) => round.verdict,
             warns: (round) => round.verdict === "missed",
           },
-          { title: "Cause", value: (round) => round.parts.find((part) => part.is_cause)?.name },
           { title: "Due at", value: (round) => round.at_ns, format: timestamp, go: show },
           {
             title: "Took",

@@ -24,7 +24,8 @@ const unitFor = (value: number, units: Units) =>
 function withUnit(value: number, units: Units, digits: number): string {
   const [size, name] = unitFor(value, units);
   const scaled = value / size;
-  const decimals = size === 1 ? 0 : digits - 1 - Math.floor(Math.log10(Math.abs(scaled)));
+  const magnitude = Math.floor(Math.log10(Math.abs(Number(scaled.toPrecision(digits)))));
+  const decimals = size === 1 ? 0 : digits - 1 - magnitude;
   return `${scaled.toFixed(Math.max(0, decimals))} ${name}`;
 }
 

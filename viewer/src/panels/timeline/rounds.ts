@@ -2,7 +2,7 @@
 import type { Leg, RoundBox } from "../../protocol";
 import { palette } from "../../state/theme";
 import type { Pen } from "../../ui/Canvas";
-import { fillColor, lineColor, translucent } from "../../ui/colors";
+import { fillColor, translucent } from "../../ui/colors";
 import { label, outline, snap, triangle } from "../../ui/draw";
 import { count, duration, timestamp } from "../../ui/format";
 import type { Picked } from "./pick";
@@ -70,8 +70,8 @@ function paintLegs(pen: Pen, scene: Scene, legs: Leg[]): void {
 }
 
 export function paintHandOvers(pen: Pen, scene: Scene): void {
-  for (const { task, rounds } of scene.flows) {
-    pen.fillStyle = lineColor(task);
+  pen.fillStyle = palette.peek().accent;
+  for (const { rounds } of scene.flows) {
     for (const round of rounds) {
       pen.globalAlpha = !scene.round || isChosen(scene, round) ? 1 : 0.3;
       paintLegs(pen, scene, round.legs);
