@@ -17,12 +17,12 @@ ANEMO_LOCAL bool has_room(void)
     return false;
 }
 
-void anemo_allocated_(const void *block, const struct anemo_allocation *allocation)
+void anemo_allocated_(uintptr_t block, const struct anemo_allocation *allocation)
 {
     if (!has_room())
         return;
     uint32_t fields[] = {0,
-                         (uint32_t)(uintptr_t)block,
+                         (uint32_t)block,
                          (uint32_t)(uintptr_t)allocation->caller,
                          (uint32_t)(uintptr_t)allocation->pool,
                          allocation->size < UINT32_MAX ? (uint32_t)allocation->size : UINT32_MAX,
@@ -32,13 +32,13 @@ void anemo_allocated_(const void *block, const struct anemo_allocation *allocati
                                 ANEMO_EMIT_LONG(allocation, fields, NULL));
 }
 
-void anemo_freed_(const void *block, enum anemo_memory_kind kind)
+void anemo_freed_(uintptr_t block, enum anemo_memory_kind kind)
 {
     bool is_wanted = anemo_recording(ANEMO_CLASS_HEAPS) && !anemo_refuses_event() && has_room();
     anemo_lock_key key = anemo_port_lock();
     uint32_t count = frees + 1;
     __atomic_store_n(&frees, count, __ATOMIC_RELAXED);
     if (is_wanted)
-        anemo_emit_locked(ANEMO_KIND_(release), (uint32_t)(uintptr_t)block, kind | count << 8);
+        anemo_emit_locked(ANEMO_KIND_(release), (uint32_t)block, kind | count << 8);
     anemo_port_unlock(key);
 }

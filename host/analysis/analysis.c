@@ -13,6 +13,8 @@ bool analysis_update(struct analysis *analysis, const struct trace *trace, struc
         models_update(&analysis->models, trace, &analysis->sites, filter) &&
         threads_update(&analysis->threads, trace, filter) &&
         inversions_update(&analysis->inversions, trace, filter) &&
+        deadlocks_update(&analysis->deadlocks, trace, &analysis->inversions.locks) &&
+        allocations_update(&analysis->allocations, trace, filter) &&
         series_update(&analysis->series, trace, filter) &&
         samples_update(&analysis->samples, trace, filter) &&
         placed_samples_update(&analysis->placed, trace, filter) && warnings_update(analysis, trace))
@@ -38,6 +40,8 @@ void analysis_free(struct analysis *analysis)
     models_free(&analysis->models);
     threads_free(&analysis->threads);
     inversions_free(&analysis->inversions);
+    deadlocks_free(&analysis->deadlocks);
+    allocations_free(&analysis->allocations);
     series_free(&analysis->series);
     samples_free(&analysis->samples);
     placed_samples_free(&analysis->placed);

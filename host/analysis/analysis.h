@@ -2,6 +2,8 @@
 #ifndef ANALYSIS_ANALYSIS_H
 #define ANALYSIS_ANALYSIS_H
 
+#include "analysis/allocations.h"
+#include "analysis/deadlocks.h"
 #include "analysis/hot_code.h"
 #include "analysis/inversions.h"
 #include "analysis/models.h"
@@ -19,6 +21,8 @@ struct analysis {
     struct model_analysis models;
     struct thread_analysis threads;
     struct inversion_analysis inversions;
+    struct deadlock_analysis deadlocks;
+    struct allocation_analysis allocations;
     struct series_analysis series;
     struct sample_analysis samples;
     struct placed_samples placed;

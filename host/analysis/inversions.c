@@ -167,6 +167,7 @@ static bool take_wait(struct inversion_analysis *inversions, const struct trace 
     const struct locks *locks = &inversions->locks;
     struct window time = {state[0].time, state[1].time};
     int32_t priority = priority_at(&trace->threads.items[waiter], state->time);
+    bool has_woken = state[1].state == THREAD_READY || state[1].state == THREAD_RUNNING;
     struct hold_walk walk = walk_holds(locks, trace, waiter, state, time);
     for (struct hold hold; next_hold(&walk, locks, trace, &hold, &time);) {
         /* The holder is judged as it took the lock, before it could inherit a priority. */
@@ -178,7 +179,9 @@ static bool take_wait(struct inversion_analysis *inversions, const struct trace 
         episode.key.intruder = find_culprit(&episode);
         VEC_FREE(&episode.intrusions);
         map_free(&episode.intrusions_by_thread);
-        if (episode.failed || !add_episode(inversions, &episode))
+        /* Only its end shows that a wait is bounded. */
+        bool counts = episode.key.intruder != NO_INDEX || hold.end <= time.to || has_woken;
+        if (episode.failed || (counts && !add_episode(inversions, &episode)))
             return false;
     }
     return true;

@@ -15,6 +15,8 @@ static bool classify_site(struct locks *locks, const struct trace *trace,
                           const struct site_key *key, struct lock_site *site)
 {
     site->lock = NO_INDEX;
+    site->joins =
+        key->kind == SITE_KERNEL && strcmp(trace_text(trace, key->name), "thread_join") == 0;
     for (size_t i = 0; key->kind == SITE_KERNEL && i < COUNT_OF(operations); i++) {
         if (strcmp(trace_text(trace, key->name), operations[i].name) != 0)
             continue;
@@ -36,8 +38,7 @@ static const struct trace_mark *mark_of(const struct lock *lock, const struct tr
     return &trace->marks.items[lock->changes.items[change]];
 }
 
-/* Whether events may be missing after `start` and up to `end`. */
-static bool has_break(const struct trace *trace, int64_t start, int64_t end)
+bool locks_may_be_missed(const struct trace *trace, int64_t start, int64_t end)
 {
     if (ROWS_UNTIL(&trace->boots, start, start) != ROWS_UNTIL(&trace->boots, start, end))
         return true;
@@ -55,7 +56,11 @@ static bool changes_holder(struct lock *lock, const struct trace *trace,
     const struct trace_mark *last =
         lock->depth ? mark_of(lock, trace, lock->changes.count - 1) : NULL;
     bool nested = last && !lock->is_semaphore && last->thread == mark->thread &&
-                  (acquires || lock->depth > 1) && !has_break(trace, last->time, mark->time);
+                  (acquires || lock->depth > 1) &&
+                  !locks_may_be_missed(trace, last->time, mark->time);
+    bool is_given_back = !acquires && last && last->thread == mark->thread;
+    lock->was_given_back |= is_given_back;
+    lock->is_signal |= acquires ? last != NULL : !is_given_back && lock->changes.count;
     if (nested)
         lock->depth = acquires ? lock->depth + 1 : lock->depth - 1;
     else
@@ -73,10 +78,11 @@ bool locks_update(struct locks *locks, const struct trace *trace)
     for (; locks->next_mark < trace->marks.count; locks->next_mark++) {
         const struct trace_mark *mark = &trace->marks.items[locks->next_mark];
         struct lock_site site = locks->sites.items[mark->site];
-        if (site.lock == NO_INDEX || mark->values[0] < 0)
+        if (site.lock == NO_INDEX)
             continue;
         struct lock *lock = &locks->rows.items[site.lock];
-        if (!changes_holder(lock, trace, mark, site.acquires))
+        lock->has_failed |= mark->values[0] < 0;
+        if (mark->values[0] < 0 || !changes_holder(lock, trace, mark, site.acquires))
             continue;
         if (!VEC_PUSH(&lock->changes))
             return false;
@@ -85,7 +91,8 @@ bool locks_update(struct locks *locks, const struct trace *trace)
     return true;
 }
 
-size_t lock_change_at(const struct lock *lock, const struct trace *trace, int64_t time)
+/* Or the first, if all are later. */
+static size_t latest_change(const struct lock *lock, const struct trace *trace, int64_t time)
 {
     size_t low = 0;
     for (size_t high = lock->changes.count; high - low > 1;) {
@@ -95,7 +102,14 @@ size_t lock_change_at(const struct lock *lock, const struct trace *trace, int64_
         else
             high = middle;
     }
-    bool stale = lock->changes.count && has_break(trace, mark_of(lock, trace, low)->time, time);
+    return low;
+}
+
+size_t lock_change_at(const struct lock *lock, const struct trace *trace, int64_t time)
+{
+    size_t low = latest_change(lock, trace, time);
+    bool stale =
+        lock->changes.count && locks_may_be_missed(trace, mark_of(lock, trace, low)->time, time);
     return low + stale;
 }
 
@@ -114,6 +128,16 @@ struct hold lock_hold(const struct locks *locks, const struct lock *lock, const 
                                  before->thread == mark_of(lock, trace, change - 2)->thread;
     }
     return hold;
+}
+
+struct hold lock_latest_hold(const struct locks *locks, const struct lock *lock,
+                             const struct trace *trace, int64_t time)
+{
+    const struct hold none = {.thread = NO_INDEX};
+    if (!lock->changes.count || (lock->is_semaphore && (lock->is_signal || !lock->was_given_back)))
+        return none;
+    struct hold hold = lock_hold(locks, lock, trace, latest_change(lock, trace, time));
+    return hold.start <= time ? hold : none;
 }
 
 bool lock_is_really_held(const struct lock *lock, struct hold hold, const struct trace_state *after)

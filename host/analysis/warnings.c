@@ -2,6 +2,7 @@
 #include "analysis/warnings.h"
 
 #include "base/units.h"
+#include "trace/allocations.h"
 #include "trace/crashes.h"
 #include "trace/names.h"
 
@@ -156,6 +157,15 @@ static void warn_of_deadlines(struct warner *warner)
     pool_free(&names);
 }
 
+static void warn_of_deadlocks(struct warner *warner)
+{
+    const struct deadlock_analysis *deadlocks = &warner->analysis->deadlocks;
+    for (size_t i = 0; i < MIN(deadlocks->rows.count, MAX_OF_A_KIND); i++) {
+        deadlock_describe(deadlocks, warner->trace, &deadlocks->rows.items[i], &warner->line);
+        end_warning(warner);
+    }
+}
+
 static void warn_of_inversions(struct warner *warner)
 {
     const struct trace *trace = warner->trace;
@@ -201,6 +211,33 @@ static void warn_of_failed_models(struct warner *warner)
     }
 }
 
+static void warn_of_allocators(struct warner *warner)
+{
+    struct out *line = &warner->line;
+    unsigned leaks = 0;
+    unsigned failures = 0;
+    VEC_EACH (row, &warner->analysis->allocations.rows) {
+        if (row->held.leaks && leaks++ < MAX_OF_A_KIND) {
+            out_text(line, "possible leak: ");
+            trace_caller_place(warner->trace, row->site, line);
+            out_printf(line, " keeps taking memory that is not freed, and holds %s%s in %s",
+                       row->held.unknown_blocks ? "at least " : "",
+                       units_bytes(row->held.bytes).text,
+                       units_counted(row->held.blocks, "block").text);
+            end_warning(warner);
+        }
+        if (row->thread == NO_INDEX && row->failures && failures++ < MAX_OF_A_KIND) {
+            out_printf(line, "%s failed in ", units_counted(row->failures, "allocation").text);
+            trace_caller_place(warner->trace, row->site, line);
+            out_printf(line, ", from %s; enlarge its pool, ",
+                       units_instant(row->first_failure_at).text);
+            trace_pool_name(warner->trace, row->site, line);
+            out_text(line, ", or see who holds it");
+            end_warning(warner);
+        }
+    }
+}
+
 static void warn_of_memory(struct warner *warner)
 {
     struct out *line = &warner->line;
@@ -231,6 +268,7 @@ bool warnings_update(struct analysis *analysis, const struct trace *trace)
     pool_free(&analysis->warnings);
     struct warner warner = {.analysis = analysis, .trace = trace};
     warn_of_crashes(&warner);
+    warn_of_deadlocks(&warner);
     VEC_EACH (text, &trace->warnings) {
         out_text(&warner.line, trace_text(trace, *text));
         end_warning(&warner);
@@ -242,6 +280,7 @@ bool warnings_update(struct analysis *analysis, const struct trace *trace)
     warn_of_deadlines(&warner);
     warn_of_inversions(&warner);
     warn_of_failed_models(&warner);
+    warn_of_allocators(&warner);
     warn_of_memory(&warner);
     bool done = !warner.line.failed;
     out_free(&warner.line);

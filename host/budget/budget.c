@@ -73,6 +73,7 @@ static bool list_keys(struct reader *reader, const struct measure_kind *section)
          {"growth", FIGURE_GROWTH,
           .units = BIT(UNIT_SHARE) | (kind->is_cost ? AMOUNTS : BIT(kind->unit))}},
         {!section, {"crashes", FIGURE_CRASHES, .units = BIT(UNIT_COUNT)}},
+        {!section, {"deadlocks", FIGURE_DEADLOCKS, .units = BIT(UNIT_COUNT)}},
         {!section, {"lost_events", FIGURE_LOST_EVENTS, .units = BIT(UNIT_COUNT)}},
         {!section,
          {"damaged_bytes", FIGURE_DAMAGED_BYTES, .units = BIT(UNIT_COUNT) | BIT(UNIT_BYTES)}},
@@ -314,6 +315,7 @@ bool budget_read(struct budget *budget, const char *path, struct error *error)
         done = error_prefix(error, file_display_name(path));
     out_free(&text);
     return done && allow_none(budget, FIGURE_CRASHES, "crashes", error) &&
+           allow_none(budget, FIGURE_DEADLOCKS, "deadlocks", error) &&
            allow_none(budget, FIGURE_LOST_EVENTS, "lost_events", error) &&
            allow_none(budget, FIGURE_DAMAGED_BYTES, "damaged_bytes", error);
 }

@@ -313,6 +313,20 @@ static void judge_crashes(struct judgement *judgement, const struct rule *rule,
     judgement->text.buffer.count = 0;
 }
 
+static void judge_deadlocks(struct judgement *judgement, const struct rule *rule,
+                            const struct measures *measures)
+{
+    const struct deadlock_analysis *deadlocks = &measures->analysis->deadlocks;
+    if (!deadlocks->rows.count && !rule->line)
+        return;
+    bool broken = weigh(judgement, rule, (double)deadlocks->rows.count);
+    if (broken) {
+        out_text(&judgement->text, "; ");
+        deadlock_describe(deadlocks, measures->trace, deadlocks->rows.items, &judgement->text);
+    }
+    judgement_conclude(judgement, rule, NULL, "trace", broken);
+}
+
 /* These need no rule: a model that fails is fast and small for the wrong reason. */
 static void judge_models(struct judgement *judgement, const struct measures *measures)
 {
@@ -335,6 +349,10 @@ bool judge_trace(struct judgement *judgement, const struct budget *budget,
         size_t earlier = judgement->outcomes.count;
         if (rule->figure == FIGURE_CRASHES) {
             judge_crashes(judgement, rule, measures->trace);
+            continue;
+        }
+        if (rule->figure == FIGURE_DEADLOCKS) {
+            judge_deadlocks(judgement, rule, measures);
             continue;
         }
         if (!rule->kind) {

@@ -15,7 +15,8 @@ enum {
 
 #define HEADROOM .key = "headroom", .figure = FIGURE_COLUMN, .column = "headroom", .is_floor = true
 
-extern const struct measure_kind flow_measure, stack_measure, heap_measure, arena_measure;
+extern const struct measure_kind flow_measure, stack_measure, heap_measure, allocation_measure,
+    arena_measure;
 
 static const struct rule proposals[] = {
     {&inference_measure, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
@@ -30,6 +31,7 @@ static const struct rule proposals[] = {
     {.kind = &cost_measure},
     {&stack_measure, HEADROOM, .unit = UNIT_SHARE},
     {&heap_measure, .key = "used", .unit = UNIT_BYTES},
+    {&allocation_measure, .key = "held", .unit = UNIT_BYTES},
     {&arena_measure, .key = "used", .unit = UNIT_BYTES},
     {&arena_measure, HEADROOM, .unit = UNIT_SHARE},
     {&ram_measure, .key = "used", .unit = UNIT_BYTES},

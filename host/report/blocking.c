@@ -1,16 +1,6 @@
 /* What threads blocked on, and where a less urgent thread was the cause. */
 #include "report/table.h"
 
-static void write_object(const struct trace *trace, uint32_t site, struct out *out)
-{
-    trace_address_name(trace, trace->sites.items[site].key.address, out);
-}
-
-static void write_operation(const struct trace *trace, uint32_t site, struct out *out)
-{
-    out_text(out, trace_text(trace, trace->sites.items[site].key.name));
-}
-
 static struct ranking rank_waits(struct report *report)
 {
     struct ranking sites = {0};
@@ -39,8 +29,8 @@ void write_blocking(struct report *report)
     TABLE (table, report, "blocking", "Blocking", "min to max: each wait",
            .ranking = rank_waits(report)) {
         const struct wait_figures *row = &report->analysis->threads.waits.items[table.index];
-        COLUMN(report, "object", "object", NAME_OF(write_object, table.index));
-        COLUMN(report, "call", "call", NAME_OF(write_operation, table.index));
+        COLUMN(report, "object", "object", NAME_OF(trace_object_name, table.index));
+        COLUMN(report, "call", "call", NAME_OF(trace_operation_name, table.index));
         COLUMN(report, "count", "waits", AS_COUNT(row->each.values.count));
         COLUMN(report, "blocked_ns", "blocked", AS_TIME(row->total));
         COLUMN(report, "wait", "", AS_SPREAD(&row->each));
@@ -54,8 +44,8 @@ void write_blocking(struct report *report)
         table.tone = is_bounded ? TONE_PLAIN : TONE_BAD;
         COLUMN(report, "kind", "kind", AS_TEXT(is_bounded ? "bounded" : "unbounded"), .spare = 1);
         COLUMN(report, "thread", "thread", NAME_OF(trace_thread_name, row->key.waiter));
-        COLUMN(report, "object", "waits for", NAME_OF(write_object, row->key.site));
-        COLUMN(report, "call", NULL, NAME_OF(write_operation, row->key.site));
+        COLUMN(report, "object", "waits for", NAME_OF(trace_object_name, row->key.site));
+        COLUMN(report, "call", NULL, NAME_OF(trace_operation_name, row->key.site));
         COLUMN(report, "holder", "held by", NAME_OF(trace_thread_name, row->key.holder));
         COLUMN(report, "delayed_by", "delayed by", NAME_OF(trace_thread_name, row->key.intruder),
                NULL_IF(is_bounded));

@@ -10,15 +10,6 @@ enum {
     FRAMES_SHOWN = 6
 };
 
-/* Writes the text of report->name as a line under the heading. */
-static void end_line(struct report *report, enum tone tone)
-{
-    out_text(report->out, "         ");
-    write_toned(report, tone, out_string(&report->name));
-    out_char(report->out, '\n');
-    report->name.buffer.count = 0;
-}
-
 static void write_frames(struct report *report, uint32_t index)
 {
     const struct trace *trace = report->trace;
@@ -29,7 +20,7 @@ static void write_frames(struct report *report, uint32_t index)
                    trace_text(trace, frame->function));
         if (frame->file)
             out_printf(&report->name, "  %s:%" PRIu32, trace_text(trace, frame->file), frame->line);
-        end_line(report, TONE_PLAIN);
+        write_headline(report, "", TONE_PLAIN);
     }
     if (frames.count || !trace->crashes.items[index].pc)
         return;
@@ -37,28 +28,25 @@ static void write_frames(struct report *report, uint32_t index)
                trace->memory_map.folders.rows.count
                    ? ", which is in no function"
                    : "; the firmware's ELF (--elf or --build-dir) would name it");
-    end_line(report, TONE_PLAIN);
+    write_headline(report, "", TONE_PLAIN);
 }
 
 static void write_crash(struct report *report, uint32_t index)
 {
     const struct trace_crash *crash = &report->trace->crashes.items[index];
     const struct trace_thread *thread = &report->trace->threads.items[crash->thread];
-    write_toned(report, TONE_STRONG, trace_crash_is_reset(crash) ? "Reset    " : "Crash    ");
     report->name.buffer.count = 0;
     trace_describe_crash(report->trace, index, &report->name);
-    write_toned(report, crash->kind == CRASH_UNEXPLAINED_RESET ? TONE_PLAIN : TONE_BAD,
-                out_string(&report->name));
-    out_char(report->out, '\n');
-    report->name.buffer.count = 0;
+    write_headline(report, trace_crash_is_reset(crash) ? "Reset" : "Crash",
+                   crash->kind == CRASH_UNEXPLAINED_RESET ? TONE_PLAIN : TONE_BAD);
     write_frames(report, index);
     if (crash->kind == CRASH_STACK_OVERFLOW && thread->stack_size) {
         out_printf(&report->name, "its stack of %s at 0x%08" PRIx64 " is full; enlarge it",
                    units_bytes(thread->stack_size).text, thread->stack_base);
-        end_line(report, TONE_PLAIN);
+        write_headline(report, "", TONE_PLAIN);
     } else if (crash->kind == CRASH_UNEXPLAINED_RESET) {
         out_text(&report->name, "a watchdog, a button or a debugger: the target did not say which");
-        end_line(report, TONE_FAINT);
+        write_headline(report, "", TONE_FAINT);
     }
 }
 
@@ -68,10 +56,7 @@ static void write_text(struct report *report)
     size_t shown = report->style->all ? count : MIN(count, CRASHES_SHOWN);
     for (uint32_t i = 0; i < shown; i++)
         write_crash(report, i);
-    if (shown < count) {
-        out_printf(&report->name, "… %zu more (see --all)", count - shown);
-        end_line(report, TONE_FAINT);
-    }
+    write_headlines_left(report, count - shown);
     out_text(report->out, count ? "\n" : "");
 }
 

@@ -123,7 +123,8 @@ static bool shows_bare_addresses(const struct report *report)
     const struct trace *trace = report->trace;
     for (size_t i = 0; i < trace->sites.count; i++) {
         const struct site_key *key = &trace->sites.items[i].key;
-        bool by_address = (site_kinds[key->kind].is_code && !key->name) || key->kind == SITE_KERNEL;
+        bool by_address = (site_kinds[key->kind].is_code && !key->name) ||
+                          key->kind == SITE_KERNEL || key->kind == SITE_ALLOCATION;
         if (by_address && key->address && !trace_find_symbol(trace, key->address))
             return true;
     }

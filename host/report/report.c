@@ -1,12 +1,14 @@
 #include "model/match.h"
 #include "report/table.h"
 
-section_writer write_tasks, write_late_rounds, write_crashes, write_threads, write_spans,
-    write_function_totals, write_models, write_blocking, write_marks, write_counters, write_regions,
-    write_memory_map, write_code, write_profile;
+section_writer write_tasks, write_late_rounds, write_crashes, write_deadlocks, write_still_blocked,
+    write_allocations, write_threads, write_spans, write_function_totals, write_models,
+    write_blocking, write_marks, write_counters, write_regions, write_memory_map, write_code,
+    write_profile;
 
 const struct report_section report_sections[] = {
     {"crashes", .write = write_crashes},
+    {"deadlocks", .write = write_deadlocks},
     {"health", .write = write_health},
     {"threads", .write = write_threads},
     {"jobs", .write = write_tasks, .has_measures = true},
@@ -15,9 +17,11 @@ const struct report_section report_sections[] = {
     {"function_totals", .write = write_function_totals},
     {"models", .write = write_models},
     {"blocking", .write = write_blocking},
+    {"still_blocked", .write = write_still_blocked},
     {"marks", .write = write_marks, .has_measures = true},
     {"counters", .write = write_counters},
     {"memory_regions", .write = write_regions, .has_measures = true},
+    {"allocations", .write = write_allocations, .has_measures = true},
     {"code", .write = write_code},
     {"profile", .write = write_profile},
     {"memory_map", .write = write_memory_map},
@@ -25,32 +29,21 @@ const struct report_section report_sections[] = {
 };
 
 extern const struct measure_kind job_measure, flow_measure, mark_measure, stack_measure,
-    heap_measure, arena_measure;
+    heap_measure, allocation_measure, arena_measure;
 
 const struct measure_kind *const measure_kinds[] = {
-    &layer_measure,
-    &npu_layer_measure,
-    &inference_measure,
-    &flow_measure,
-    &job_measure,
-    &scope_measure,
-    &function_measure,
-    &caller_measure,
-    &interrupt_measure,
-    &event_measure,
-    &cost_measure,
-    &caller_cost_measure,
-    &samples_measure,
-    &sampled_caller_measure,
-    &thread_measure,
-    &cpu_measure,
-    &mark_measure,
-    &stack_measure,
-    &heap_measure,
-    &arena_measure,
-    &ram_measure,
-    &flash_measure,
-    NULL,
+    &layer_measure,     &npu_layer_measure,
+    &inference_measure, &flow_measure,
+    &job_measure,       &scope_measure,
+    &function_measure,  &caller_measure,
+    &interrupt_measure, &event_measure,
+    &cost_measure,      &caller_cost_measure,
+    &samples_measure,   &sampled_caller_measure,
+    &thread_measure,    &cpu_measure,
+    &mark_measure,      &stack_measure,
+    &heap_measure,      &allocation_measure,
+    &arena_measure,     &ram_measure,
+    &flash_measure,     NULL,
 };
 
 void report_end(struct report *report)

@@ -7,6 +7,24 @@ const char *report_name(struct report *report, name_writer *write, uint32_t inde
     return out_string(&report->name);
 }
 
+void write_headline(struct report *report, const char *label, enum tone tone)
+{
+    if (*label)
+        write_toned(report, TONE_STRONG, label);
+    out_printf(report->out, "%*s", (int)(sizeof "Deadlock" - strlen(label)), "");
+    write_toned(report, tone, out_string(&report->name));
+    out_char(report->out, '\n');
+    report->name.buffer.count = 0;
+}
+
+void write_headlines_left(struct report *report, size_t count)
+{
+    if (!count)
+        return;
+    out_printf(&report->name, "… %zu more (see --all)", count);
+    write_headline(report, "", TONE_FAINT);
+}
+
 void ranking_add(struct report *report, struct ranking *ranking, uint32_t index, int64_t weight)
 {
     if (VEC_PUSH(&ranking->rows))

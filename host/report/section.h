@@ -58,6 +58,11 @@ void report_end(struct report *report);
 
 void write_toned(struct report *report, enum tone tone, const char *text);
 
+/* Writes and empties report->name, as a line at the report's head. One with no label goes on with
+ * the line before. */
+void write_headline(struct report *report, const char *label, enum tone tone);
+void write_headlines_left(struct report *report, size_t count); /* says nothing of none */
+
 typedef void name_writer(const struct trace *trace, uint32_t index, struct out *out);
 
 /* Takes one of trace/names.h. The text lasts until the next call. */

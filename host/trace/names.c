@@ -80,6 +80,16 @@ void trace_site_name(const struct trace *trace, uint32_t site, struct out *out)
     }
 }
 
+void trace_object_name(const struct trace *trace, uint32_t site, struct out *out)
+{
+    trace_address_name(trace, trace->sites.items[site].key.address, out);
+}
+
+void trace_operation_name(const struct trace *trace, uint32_t site, struct out *out)
+{
+    out_text(out, trace_text(trace, trace->sites.items[site].key.name));
+}
+
 void trace_thread_name(const struct trace *trace, uint32_t thread, struct out *out)
 {
     const struct trace_thread *row = &trace->threads.items[thread];

@@ -19,4 +19,8 @@ void trace_series_name(const struct trace *trace, uint32_t series, struct out *o
 /* The symbol at an address, or the address in hexadecimal. */
 void trace_address_name(const struct trace *trace, uint64_t address, struct out *out);
 
+/* The two parts of a kernel site's name. */
+void trace_object_name(const struct trace *trace, uint32_t site, struct out *out);
+void trace_operation_name(const struct trace *trace, uint32_t site, struct out *out);
+
 #endif

@@ -9,12 +9,13 @@ export type GapCause = | "dropped" | "functions_dropped" | "missing" | "damage" 
   | "kernel_calls_dropped" | "values_dropped";
 export type MeasureKind = | "layer" | "npu_layer" | "inference" | "flow" | "job" | "scope"
   | "function" | "caller" | "interrupt" | "event" | "cost" | "caller_cost" | "samples"
-  | "sampled_caller" | "thread" | "cpu" | "mark" | "stack" | "heap" | "arena" | "ram" | "flash";
+  | "sampled_caller" | "thread" | "cpu" | "mark" | "stack" | "heap" | "allocation" | "arena"
+  | "ram" | "flash";
 export type MeasureUnit = | "ns" | "share" | "bytes" | "count";
 export type Verdict = | "same" | "unsure" | "more" | "less" | "added" | "removed";
-export type SectionName = | "crashes" | "health" | "threads" | "jobs" | "late_rounds" | "spans"
-  | "function_totals" | "models" | "blocking" | "marks" | "counters" | "memory_regions" | "code"
-  | "profile" | "memory_map";
+export type SectionName = | "crashes" | "deadlocks" | "health" | "threads" | "jobs"
+  | "late_rounds" | "spans" | "function_totals" | "models" | "blocking" | "still_blocked"
+  | "marks" | "counters" | "memory_regions" | "allocations" | "code" | "profile" | "memory_map";
 export type SeriesKind = keyof typeof SERIES_KINDS;
 
 export const THREAD_STATES = [ "unknown", "running", "ready", "blocked", "asleep", "suspended",
@@ -58,6 +59,17 @@ export interface Crash {
   address: number | null;
   stack_bytes: number | null;
   callers: CrashFrame[];
+}
+
+export interface Deadlock {
+  threads: string[];
+  objects: string[];
+  waits: string[];
+  at_ns: number;
+  first_held_at_ns: number;
+  seen_for_ns: number;
+  certain: boolean;
+  text: string;
 }
 
 export interface Job {
@@ -370,6 +382,26 @@ export interface Model {
   findings: { kind: string; title: string; evidence: string; advice: string; layers: number[]; }[];
 }
 
+export interface Allocator {
+  function: string;
+  file: string | null;
+  line: number | null;
+  address: number;
+  pool: string;
+  kind: SeriesKind;
+  thread: string;
+  count: number;
+  bytes: number;
+  failures: number;
+  first_failure_at_ns: number | null;
+  held_bytes: number;
+  held_blocks: number;
+  last_held_at_ns: number | null;
+  unknown_bytes: number;
+  unknown_blocks: number;
+  leaking: boolean;
+}
+
 export interface FunctionCost {
   site: number;
   name: string;
@@ -449,6 +481,7 @@ export interface Profile {
 
 export interface Report {
   crashes: Crash[];
+  deadlocks: Deadlock[];
   format: string;
   events: number;
   start_ns: number;
@@ -551,6 +584,17 @@ export interface Report {
     max_ns: number;
     worst_at_ns: number;
   }[];
+  still_blocked: {
+    thread: string;
+    object: string | null;
+    call: string | null;
+    holder: string | null;
+    since_ns: number;
+    blocked_ns: number;
+    has_timeout: boolean | null;
+    deadlocked: boolean;
+    holder_ended: boolean;
+  }[];
   marks: { name: string; kind: SiteKind; count: number; failed: number; }[];
   counters: {
     name: string;
@@ -573,6 +617,7 @@ export interface Report {
     headroom: number | null;
     growth_bytes_per_second: number;
   }[];
+  allocations: Allocator[];
   code: {
     scopes: { site: number; name: string; samples: number; functions: HotFunction[]; }[];
     interrupts: { site: number; name: string; samples: number; functions: HotFunction[]; }[];

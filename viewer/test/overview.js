@@ -85,3 +85,31 @@ viewerTest(
     assert.ok(from < truth.crashes[0].at_ns && truth.crashes[0].at_ns <= to && to - from < 1e9);
   },
 );
+
+const [DEADLOCK, LEAKS] = ["deadlock.ctf", "leaks.ctf.gz"].map((name) => fixture(`zephyr/${name}`));
+
+async function checkDeadlock(viewer) {
+  const [truth] = report(DEADLOCK).deadlocks;
+  const text = await viewer.panel("Overview").textContent();
+  assert.match(text, /^Deadlock of 2 threads.*sensor waits for \w+, which config holds/s);
+  await viewer.click("Show", viewer.page.getByRole("list", { name: "Deadlocks" }));
+  const [from, to] = await viewer.inAddress("view");
+  assert.ok(from < truth.at_ns && truth.at_ns <= to && to - from < 1e8);
+  await viewer.tab("Threads");
+  const [first] = await viewer.table("Still blocked");
+  assert.deepEqual([first.Thread, first["Held by"]], ["config deadlock", "sensor"]);
+}
+
+async function checkAllocations(viewer) {
+  await viewer.tab("Memory");
+  const rows = await viewer.table("Allocations");
+  const leaks = rows.map((row) => row["Allocated by"].endsWith("leaking?"));
+  assert.deepEqual(leaks, [true, true, false]);
+  for (const [index, size] of [64, 48, 0].entries()) assertShows(rows[index].Held, 200 * size);
+}
+
+viewerTest("a deadlock and the callers that leak", { args: [DEADLOCK] }, async (viewer) => {
+  await checkDeadlock(viewer);
+  await viewer.drop(LEAKS);
+  await checkAllocations(viewer);
+});

@@ -20,15 +20,15 @@ struct anemo_allocation {
     enum anemo_memory_kind kind;
 };
 
-ANEMO_UNTRACED void anemo_allocated_(const void *block, const struct anemo_allocation *allocation);
-ANEMO_UNTRACED void anemo_freed_(const void *block, enum anemo_memory_kind kind);
+ANEMO_UNTRACED void anemo_allocated_(uintptr_t block, const struct anemo_allocation *allocation);
+ANEMO_UNTRACED void anemo_freed_(uintptr_t block, enum anemo_memory_kind kind);
 
 /* Call it once the allocator has given `block`, or NULL if it failed. An allocator that is built on
  * another may report the same block again, and so makes it its own caller's. */
 ANEMO_INLINE_ void anemo_allocated(const void *block, const struct anemo_allocation *allocation)
 {
     if (anemo_recording(ANEMO_CLASS_HEAPS) && !ANEMO_IN_USER_MODE_ && (block || allocation->size))
-        anemo_allocated_(block, allocation);
+        anemo_allocated_((uintptr_t)block, allocation);
 }
 
 /* Call it before anyone else can be given `block`, which may be NULL. A slab's block must be freed
@@ -36,7 +36,7 @@ ANEMO_INLINE_ void anemo_allocated(const void *block, const struct anemo_allocat
 ANEMO_INLINE_ void anemo_freed(const void *block, enum anemo_memory_kind kind)
 {
     if (ANEMO_BUILT_(ANEMO_CLASS_HEAPS) && !ANEMO_IN_USER_MODE_ && block)
-        anemo_freed_(block, kind);
+        anemo_freed_((uintptr_t)block, kind);
 }
 
 /* Call it once the allocator has given `block` for `old`, as realloc() does: a size of 0 frees

@@ -18,6 +18,7 @@ import type { Interval } from "../ui/interval";
 import { Scroller } from "../ui/Scroller";
 import { type Column, Table } from "../ui/Table";
 import { Crashes } from "./Crashes";
+import { Deadlocks } from "./Deadlocks";
 import { useModels } from "./model/description";
 import { Recording, sampleFacts } from "./profile/Recording";
 import { costColumn, sampleFilter } from "./profile/sampling";
@@ -87,10 +88,9 @@ function Health({ report }: { report: Report }) {
   const loss = (amount: number, format = count) => (
     <span class={amount ? "warns" : ""}>{format(amount)}</span>
   );
+  const headlines = [...report.crashes, ...report.deadlocks];
   const found = [
-    ...useWarnings(
-      report.warnings.filter((text) => !report.crashes.some((crash) => crash.text === text)),
-    ),
+    ...useWarnings(report.warnings.filter((text) => !headlines.some((row) => row.text === text))),
     ...(useModels() ?? []).flatMap(modelFindings),
   ];
   return (
@@ -243,12 +243,13 @@ function Heaviest({ totals, profile }: { totals: Totals; profile?: Report["profi
 export function Overview() {
   const report = useQuery("report", {
     ...sampleFilter.value,
-    sections: ["crashes", "health", "blocking", "function_totals", "profile"],
+    sections: ["crashes", "deadlocks", "health", "blocking", "function_totals", "profile"],
   });
   const totals = useQuery("totals", isOnlySampled.value ? null : filter.value);
   return (
     <Scroller name="overview" class="overview">
       {report && <Crashes rows={report.crashes} />}
+      {report && <Deadlocks rows={report.deadlocks} />}
       {report && <Health report={report} />}
       {report && report.priority_inversions.length > 0 && (
         <Inversions rows={report.priority_inversions} />

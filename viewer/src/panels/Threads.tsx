@@ -6,7 +6,7 @@ import { summary } from "../state/trace";
 import { filter } from "../state/view";
 import { threadColor } from "../ui/colors";
 import { Empty, Section } from "../ui/controls";
-import { count, duration, percent } from "../ui/format";
+import { count, duration, percent, timestamp } from "../ui/format";
 import { Scroller } from "../ui/Scroller";
 import { Table } from "../ui/Table";
 
@@ -76,12 +76,48 @@ function Blocking({ rows }: { rows: Report["blocking"] }) {
   );
 }
 
+function StillBlocked({ rows }: { rows: Report["still_blocked"] }) {
+  return (
+    <Section title="Still blocked at the end">
+      <Table
+        label="Still blocked"
+        rows={rows}
+        columns={[
+          {
+            title: "Thread",
+            value: (row) => row.thread,
+            alarm: (row) => (row.deadlocked ? "deadlock" : null),
+          },
+          { title: "Waits for", value: (row) => row.object },
+          { title: "Call", value: (row) => row.call, isOptional: true },
+          {
+            title: "Held by",
+            value: (row) => row.holder,
+            alarm: (row) => (row.holder_ended ? "has ended" : null),
+          },
+          {
+            title: "Since",
+            value: (row) => row.since_ns,
+            format: (time) => timestamp(time),
+            go: (row) => revealWait(row.thread, "blocked", row.since_ns),
+          },
+          { title: "For", value: (row) => row.blocked_ns, format: duration },
+        ]}
+      />
+    </Section>
+  );
+}
+
 export function Threads() {
-  const report = useQuery("report", { ...filter.value, sections: ["threads", "blocking"] });
+  const report = useQuery("report", {
+    ...filter.value,
+    sections: ["threads", "blocking", "still_blocked"],
+  });
   return (
     <Scroller name="threads">
       {report && report.threads.length > 0 && <Scheduling rows={report.threads} />}
       {report?.threads.length === 0 && <Empty>No thread ran or waited{inFilter()}.</Empty>}
+      {report && report.still_blocked.length > 0 && <StillBlocked rows={report.still_blocked} />}
       {report && report.blocking.length > 0 && <Blocking rows={report.blocking} />}
     </Scroller>
   );

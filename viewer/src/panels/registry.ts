@@ -90,7 +90,8 @@ const PANELS: Panel[] = [
     title: "Memory",
     component: Memory,
     place: "analysis",
-    suits: () => regions.value.length > 0,
+    suits: (trace) =>
+      regions.value.length > 0 || trace.sites.some((site) => site.kind === "allocation"),
   },
   {
     id: "ram",

@@ -17,6 +17,7 @@ import { changeColor, growth, signed, signedPercent } from "./figures";
 const USUAL_ROWS = 20;
 const FORMATS = { ns: duration, bytes, share: percent, count };
 const PANELS: { [kind in MeasureKind]?: string } = {
+  allocation: "memory",
   arena: "model",
   ram: "ram",
   flash: "ram",

@@ -12,6 +12,7 @@ import { bytes, percent, UNKNOWN } from "../../ui/format";
 import { Scroller } from "../../ui/Scroller";
 import { Table } from "../../ui/Table";
 import { type Line, TimePlot } from "../../ui/TimePlot";
+import { Allocations } from "./Allocations";
 import { regionColor, regionName, regionSize, toggleRegion, useMemory } from "./regions";
 
 const LOW_HEADROOM = 0.15;
@@ -35,10 +36,8 @@ function alarmOf(region: Report["memory_regions"][number]): string | null {
   return SERIES_KINDS[region.kind].isStack && isLow ? "nearly full" : null;
 }
 
-function Regions() {
-  const report = useQuery("report", { ...filter.value, sections: ["memory_regions"] });
-  const rows = report?.memory_regions.map((row) => ({ ...row, series: seriesOf(row) }));
-  if (!rows) return null;
+function Regions({ report }: { report: Report }) {
+  const rows = report.memory_regions.map((row) => ({ ...row, series: seriesOf(row) }));
   if (!rows.length) return <Empty>No stack or heap was sampled{inFilter()}.</Empty>;
   return (
     <Table
@@ -112,15 +111,13 @@ function Use({ memory }: { memory: Answer }) {
   );
 }
 
-export function Memory() {
+function RegionsAndUse({ report }: { report?: Report }) {
   const [element, width] = useSize();
   const memory = useMemory(width);
   const focused = focusedRegion.value;
   return (
     <div class="halves">
-      <Scroller name="memory">
-        <Regions />
-      </Scroller>
+      <Scroller name="memory">{report && <Regions report={report} />}</Scroller>
       <div class="stack" ref={element}>
         <Bar>
           {focused === null ? (
@@ -134,5 +131,23 @@ export function Memory() {
         {memory && <Use memory={memory} />}
       </div>
     </div>
+  );
+}
+
+export function Memory() {
+  const report = useQuery("report", {
+    ...filter.value,
+    sections: ["allocations", "memory_regions"],
+  });
+  const isSampled = regions.value.length > 0;
+  return (
+    <>
+      {report && (report.allocations.length > 0 || !isSampled) && (
+        <Scroller name="allocations" class={isSampled ? "leading" : ""}>
+          <Allocations rows={report.allocations} />
+        </Scroller>
+      )}
+      {isSampled && <RegionsAndUse report={report} />}
+    </>
   );
 }

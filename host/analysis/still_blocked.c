@@ -1,0 +1,132 @@
+#include "analysis/still_blocked.h"
+
+#include "analysis/doubt.h"
+#include "base/search.h"
+#include "trace/sources.h"
+
+struct survey {
+    const struct trace *trace;
+    const struct analysis *analysis;
+    int64_t end;
+    struct map living_by_id;
+    VEC(struct blocked_thread) deadlocked; /* by thread; zeroed for any other */
+};
+
+static int64_t end_for(const struct survey *survey, uint32_t thread)
+{
+    const struct trace *trace = survey->trace;
+    return MIN(survey->end, trace_source_end(trace, trace->threads.items[thread].source));
+}
+
+/* The state that a thread is in as recording ends, or NULL. That end makes every state unknown. */
+static const struct trace_state *last_state(const struct survey *survey, uint32_t thread)
+{
+    const struct trace *trace = survey->trace;
+    const struct trace_thread *row = &trace->threads.items[thread];
+    int64_t end = end_for(survey, thread);
+    size_t begun = ROWS_UNTIL(&row->states, time, end);
+    if (!begun)
+        return NULL;
+    const struct trace_state *state = &row->states.items[begun - 1];
+    bool is_cut = state->state == THREAD_UNKNOWN && begun > 1 &&
+                  (state->time == end || is_frozen_between(trace, state->time, end));
+    return state - is_cut;
+}
+
+/* Its deadlock holds a thread also where the trace has since lost sight of it. */
+static bool list_deadlocked(struct survey *survey)
+{
+    const struct deadlock_analysis *deadlocks = &survey->analysis->deadlocks;
+    const struct trace *trace = survey->trace;
+    if (!VEC_EXTEND(&survey->deadlocked, trace->threads.count))
+        return false;
+    VEC_EACH (row, &deadlocks->rows) {
+        for (size_t place = 0; place < row->count; place++) {
+            const struct last_wait *wait = deadlock_member(deadlocks, row, place);
+            int64_t end = end_for(survey, wait->thread);
+            const struct trace_state *state = last_state(survey, wait->thread);
+            if (row->at <= end && end <= wait->boot_end && state && state->state != THREAD_EXITED &&
+                state->time <= wait->until)
+                survey->deadlocked.items[wait->thread] =
+                    (struct blocked_thread){wait->thread,
+                                            wait->site,
+                                            deadlock_member(deadlocks, row, place + 1)->thread,
+                                            wait->since,
+                                            end,
+                                            wait->timeout,
+                                            .is_deadlocked = true,
+                                            .has_holder = true};
+        }
+    }
+    return true;
+}
+
+static bool list_living(struct survey *survey)
+{
+    for (uint32_t thread = 0; thread < survey->trace->threads.count; thread++) {
+        const struct trace_state *state = last_state(survey, thread);
+        if (state && state->state != THREAD_EXITED &&
+            !map_put(&survey->living_by_id, survey->trace->threads.items[thread].id, thread))
+            return false;
+    }
+    return true;
+}
+
+static void find_holder(const struct survey *survey, struct blocked_thread *row)
+{
+    const struct trace *trace = survey->trace;
+    const struct locks *locks = &survey->analysis->inversions.locks;
+    struct lock_site site = locks->sites.items[row->site];
+    if (site.joins)
+        row->holder = map_get(&survey->living_by_id, trace->sites.items[row->site].key.address);
+    if (site.lock == NO_INDEX)
+        return;
+    const struct lock *lock = &locks->rows.items[site.lock];
+    struct hold hold = lock_latest_hold(locks, lock, trace, row->until);
+    row->has_holder = !lock->is_semaphore;
+    if (hold.thread == NO_INDEX || (lock->is_semaphore && hold.thread == row->thread) ||
+        locks_may_be_missed(trace, hold.start, row->until - 1))
+        return;
+    const struct trace_state *state = last_state(survey, hold.thread);
+    row->holder = hold.thread;
+    row->holder_has_ended = state && state->state == THREAD_EXITED;
+}
+
+static bool add_thread(struct still_blocked *blocked, const struct survey *survey, uint32_t thread)
+{
+    const struct trace_thread *owner = &survey->trace->threads.items[thread];
+    const struct trace_state *state = last_state(survey, thread);
+    struct blocked_thread row = survey->deadlocked.items[thread];
+    if (!row.is_deadlocked) {
+        if (!state || state->state != THREAD_BLOCKED || owner->is_recorder)
+            return true;
+        int64_t end = end_for(survey, thread);
+        row = (struct blocked_thread){thread,
+                                      state->cause,
+                                      NO_INDEX,
+                                      state->time,
+                                      state == VEC_LAST(&owner->states) ? end
+                                                                        : MIN(state[1].time, end),
+                                      .timeout = state->timeout};
+        if (row.site != NO_INDEX)
+            find_holder(survey, &row);
+    }
+    if (!VEC_PUSH(&blocked->rows))
+        return false;
+    *VEC_LAST(&blocked->rows) = row;
+    return true;
+}
+
+bool still_blocked_find(struct still_blocked *blocked, const struct trace *trace,
+                        const struct analysis *analysis)
+{
+    struct survey survey = {
+        trace, analysis, .end = MIN(filter_window(&analysis->filter, trace).to, trace_end(trace))};
+    bool done = list_deadlocked(&survey) && list_living(&survey);
+    for (uint32_t thread = 0; done && thread < trace->threads.count; thread++)
+        done =
+            !filter_has_thread(&analysis->filter, thread) || add_thread(blocked, &survey, thread);
+    map_free(&survey.living_by_id);
+    VEC_FREE(&survey.deadlocked);
+    return done;
+}
