@@ -34,6 +34,8 @@ target_compile_options(anemo_adapter PRIVATE -ffunction-sections -fdata-sections
 target_link_libraries(anemo_adapter PUBLIC anemo_recorder)
 target_sources(anemo_executorch INTERFACE runtimes/executorch.cc)
 target_link_libraries(anemo_executorch INTERFACE anemo_adapter)
+target_compile_options(anemo_executorch INTERFACE
+  $<$<CXX_COMPILER_ID:GNU>:-finstrument-functions-exclude-file-list=runtimes/executorch.cc>)
 target_link_options(anemo_executorch INTERFACE
   LINKER:--wrap=anemo_inference_,--wrap=_ZN10executorch7runtime6Method7executeEv)
 

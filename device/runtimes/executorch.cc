@@ -18,8 +18,8 @@ namespace
 {
 /* Fields and kinds in schema/program.fbs, whose generated header ExecuTorch does not install. */
 constexpr int NAME = 0, VALUES = 2, CHAINS = 5, OPERATORS = 6, BUFFER_SIZES = 8, INSTRUCTIONS = 2,
-              SIZES = 2, OVERLOAD = 1, ARGUMENTS = 1, KIND = 0, BODY = 1, KERNEL_CALL = 1,
-              DELEGATE_CALL = 2, TENSOR = 5;
+              SIZES = 2, OVERLOAD = 1, ARGUMENTS = 1, BODY = 1, KERNEL_CALL = 1, DELEGATE_CALL = 2,
+              TENSOR = 5;
 
 /* A table, vector or string of a FlatBuffer, or a scalar in one. What is absent reads as 0. */
 struct Flat {
@@ -30,8 +30,10 @@ struct Flat {
     Flat item(uint32_t index) const { return Flat{at + 4 + 4 * index}.follow(); }
     const char *text() const { return at ? (const char *)at + 4 : ""; }
     Flat operator[](int field) const { return scalar(field).follow(); }
+    uint8_t byte() const { return scalar(0).as<uint8_t>(); } /* a table's first field */
+    uint32_t word() const { return scalar(0).as(); }
     /* clang-format on */
-    Flat scalar(int field) const
+    __attribute__((always_inline)) Flat scalar(int field) const
     {
         Flat slots{at ? at - as<int32_t>() : nullptr};
         int offset = 4 + 2 * field < slots.as<uint16_t>() ? slots.as<uint16_t>(2 + field) : 0;
@@ -54,17 +56,16 @@ ANEMO_UNTRACED uint32_t fingerprint(Flat plan)
         for (int field : {NAME, OVERLOAD})
             add_list(plan[OPERATORS].item(i)[field], 1);
     for (uint32_t i = 0; i < plan[VALUES].as(); i++) {
-        if (Flat value = plan[VALUES].item(i); value.scalar(KIND).as<uint8_t>() == TENSOR) {
-            add(value[BODY].scalar(0).as<uint8_t>());
+        if (Flat value = plan[VALUES].item(i); value.byte() == TENSOR) {
+            add(value[BODY].byte());
             add_list(value[BODY][SIZES], 4);
         }
     }
     Flat instructions = plan[CHAINS].item(0)[INSTRUCTIONS];
     for (uint32_t i = 0; i < instructions.as(); i++) {
-        uint8_t kind = instructions.item(i).scalar(KIND).as<uint8_t>();
-        add(kind);
-        add(instructions.item(i)[BODY].scalar(0).as());
-        if (kind == KERNEL_CALL || kind == DELEGATE_CALL)
+        add(instructions.item(i).byte());
+        add(instructions.item(i)[BODY].word());
+        if (instructions.item(i).byte() <= DELEGATE_CALL)
             add_list(instructions.item(i)[BODY][ARGUMENTS], 4);
     }
     return crc ? crc : 1;
@@ -88,17 +89,17 @@ ANEMO_UNTRACED anemo_known_model *known_model(Method &method, Flat plan)
     return known;
 }
 
-/* The registry's name for an operator, which outlasts the model's bytes. `place` remembers it. */
-ANEMO_UNTRACED const char *lasting_name(Flat op, uint16_t &place)
+/* 1 + the operator's place in the registry, or 0. Its name there outlasts the model's bytes. */
+ANEMO_UNTRACED uint16_t find_kernel(Span<const Kernel> kernels, Flat op)
 {
-    Span<const Kernel> kernels = get_registered_kernels();
-    for (size_t i = 0, size = op[NAME].as(); !place && i < kernels.size(); i++) {
+    const char *stem = op[NAME].text(), *overload = op[OVERLOAD].text();
+    for (size_t i = 0, size = strlen(stem); i < kernels.size(); i++) {
         const char *name = kernels[i].name_;
-        if (!strncmp(name, op[NAME].text(), size) && (!name[size] || name[size] == '.') &&
-            !strcmp(name + size + (name[size] == '.'), op[OVERLOAD].text()))
-            place = (uint16_t)(i + 1);
+        if (!strncmp(name, stem, size) && name[size] == (*overload ? '.' : 0) &&
+            (!*overload || !strcmp(name + size + 1, overload)))
+            return (uint16_t)(i + 1);
     }
-    return place ? kernels[place - 1].name_ : nullptr;
+    return 0;
 }
 
 /* Stands in for the method's own tracer, if it has one, during an inference. */
@@ -122,15 +123,16 @@ struct Tracer final : anemo::IdleTracer {
     {
         static uint16_t places[ANEMO_RUNTIME_MODELS][ANEMO_RUNTIME_OPERATORS];
         anemo_adapter_enter();
-        size_t model = known - anemo_known_models;
+        Span<const Kernel> kernels = get_registered_kernels();
         Flat instructions = plan[CHAINS].item(0)[INSTRUCTIONS];
         for (first = index; index < first + AHEAD && index < instructions.as(); index++) {
-            Flat instruction = instructions.item(index);
-            uint32_t op = instruction[BODY].scalar(0).as();
+            uint32_t model = known - anemo_known_models, op = instructions.item(index)[BODY].word();
+            bool is_kernel = instructions.item(index).byte() == KERNEL_CALL;
             bool is_kept = model < ANEMO_RUNTIME_MODELS && op < ANEMO_RUNTIME_OPERATORS;
-            uint16_t none = 0, &place = is_kept ? places[model][op] : none;
-            bool is_kernel = instruction.scalar(KIND).as<uint8_t>() == KERNEL_CALL;
-            names[index - first] = is_kernel ? lasting_name(plan[OPERATORS].item(op), place) : NULL;
+            uint16_t none = 0, &place = is_kernel && is_kept ? places[model][op] : none;
+            if (is_kernel && !place)
+                place = find_kernel(kernels, plan[OPERATORS].item(op));
+            names[index - first] = place ? kernels[place - 1].name_ : nullptr;
         }
         anemo_adapter_exit();
     }
@@ -170,7 +172,6 @@ struct Tracer final : anemo::IdleTracer {
 } // namespace
 
 extern "C" Error __real__ZN10executorch7runtime6Method7executeEv(Method *method);
-
 extern "C" ANEMO_UNTRACED Error __wrap__ZN10executorch7runtime6Method7executeEv(Method *method)
 {
     Flat plan{(const uint8_t *)plan_of(*method)};
