@@ -87,8 +87,8 @@ def text(value: str) -> Vector:
 class FlatBuffer:
     """Offsets must point forwards, so each object is written before those it refers to."""
 
-    def __init__(self, root: Table) -> None:
-        self.bytes = bytearray(b"\0\0\0\0TFL3")
+    def __init__(self, root: Table, magic: bytes = b"TFL3") -> None:
+        self.bytes = bytearray(bytes(4) + magic)
         self.link(0, root)
 
     def append(self, content: bytes, alignment: int, after: int = 0) -> int:
