@@ -69,6 +69,8 @@ bool measures_of_model(struct measures *measures, const struct trace *trace,
         add_total(measures, SIZE, "parameters", model->parameters);
     if (model->tensors.count)
         add_total(measures, MEMORY, "state", model->variable_bytes);
+    if (model->format == MODEL_EXECUTORCH)
+        add_total(measures, MEMORY, "planned memory", model->workspace);
     if (model->npu)
         add_npu(measures, model);
     if (model->peak_op != NO_INDEX)

@@ -4,6 +4,7 @@
 #include "cli/input.h"
 #include "cli/message.h"
 #include "cli/selection.h"
+#include "model/file.h"
 #include "model/npu.h"
 #include "os/file.h"
 #include "report/report.h"
@@ -152,8 +153,11 @@ bool comparison_try_models(struct comparison *comparison, const struct arguments
     struct given_models old_models = {0};
     struct given_models new_models = {0};
     struct model_tally tally = inputs_begin(arguments, true);
+    const char *method = option_value(arguments, "method");
     bool done = !old->trace && load_one_model(&old_models, before, &(struct error){""}) &&
                 load_one_model(&new_models, after, error) &&
+                model_pick_method(old_models.items, method, error) &&
+                model_pick_method(new_models.items, method, error) &&
                 measure_alone(old, &old_models, old_load_options(arguments).models,
                               tally.is_first ? &tally : NULL, error);
     tally.is_first = false;

@@ -11,6 +11,7 @@
 static const struct command_option options[] = {
     {"json", NULL, "Write JSON, with every tensor and option", 0},
     {"all", NULL, "Cut no table and no name", 'a'},
+    {"method", "NAME", "For a .pte file with several methods: this one", 0},
     {"plan", NULL, "Write the model with a memory plan that needs a smaller arena", 0},
     {"output", "OUT", "For --plan: the .tflite file to write; - is standard output", 'o'},
     {"force", NULL, "For --plan: replace a model that is at OUT", 0},
@@ -112,7 +113,8 @@ static enum exit_status run(const struct arguments *arguments)
     memcpy(paths, arguments->operands.items, arguments->operands.count * sizeof *paths);
     struct given_models models = {0};
     struct trace *trace = NULL;
-    if (load_model_files(&models, paths, &error) && check_one_model(&models, paths, &error))
+    if (load_model_files(&models, paths, &error) && check_one_model(&models, paths, &error) &&
+        model_pick_method(models.items, option_value(arguments, "method"), &error))
         trace = load_model_alone(&models, NULL, &error);
     bool done = trace && write_model(arguments, models.items[0], &error);
     trace_free(trace);

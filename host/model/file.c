@@ -104,6 +104,31 @@ struct model *model_read(const uint8_t *bytes, size_t size, const char *name, st
     return model;
 }
 
+bool model_pick_method(struct model **model, const char *name, struct error *error)
+{
+    struct model *first = *model;
+    const char *source = model_text(first, first->source);
+    if (!name && !first->next_method)
+        return true;
+    if (first->format != MODEL_EXECUTORCH)
+        return error_set(error, "%s is not a .pte file, so it has no methods; drop --method",
+                         source);
+    struct out names = {0};
+    for (struct model *method = first; method; method = method->next_method) {
+        if (name && strcmp(model_text(method, method->method), name) == 0) {
+            *model = model_hold(method);
+            model_release(first);
+            out_free(&names);
+            return true;
+        }
+        out_printf(&names, "%s%s", method == first ? "" : ", ", model_text(method, method->method));
+    }
+    error_set(error, "%s has %s; give --method with one of: %s", source,
+              name ? "no such method with instructions" : "several methods", out_string(&names));
+    out_free(&names);
+    return false;
+}
+
 static bool merge(struct model *graph, const struct model *metadata)
 {
     VEC_EACH (op, &graph->ops) {

@@ -151,7 +151,8 @@ void fuzz_model(const uint8_t *bytes, size_t size, const uint8_t *metadata, size
     write_plan(models[0], bytes, size);
     models[1] = metadata ? model_read(metadata, metadata_size, "metadata", &error) : NULL;
     for (size_t count = model_merge_metadata(models, models[1] ? 2 : 1); count--;) {
-        fuzz_use_model(models[count], crc32_update(0, bytes, size));
+        for (struct model *method = models[count]; method; method = method->next_method)
+            fuzz_use_model(method, crc32_update(0, bytes, size));
         model_release(models[count]);
     }
 }

@@ -31,6 +31,7 @@ TARGETS = {
     ),
     "perf": (4096, "import/perf/*.c unwind/{architecture,cfi,space,unwind}.c"),
     "perf_output": (1024, "record/stream.c"),
+    "pte": (12288, "model/pte*.c"),
     "ring": (2048, "capture/{blocks,description,lane,recorder,ring}.c"),
     "tcl": (512, "capture/tcl.c"),
     "tef": (6144, "import/tef/*.c json/*.c model/{tef_model,npu_saved}.c trace/restore*.c"),

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import foreign_seeds
 import perf_seeds
+import pte_writer
 import sample_models
 import sample_stream
 import streams
@@ -221,6 +222,11 @@ def seeds(folder):
         "perf": recordings,
         "perf_output": [b"".join(perf_seeds.opening())],
         "plain_text": [b"\033[1;32m$ \033[m\033[2D\033[Jab\b\033]0;t\a\033[3C\033[5;1H\033(B\r\n"],
+        "pte": [
+            pte_writer.pte(pte_writer.classifier()),
+            pte_writer.pte(pte_writer.portable()),
+            pte_writer.pte(pte_writer.failing(), pte_writer.branching(), pte_writer.getter()),
+        ],
         "ring": ring(),
         "tcl": [tcl()],
         "tef": tef(folder, recordings),
