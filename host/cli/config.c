@@ -241,7 +241,7 @@ static const struct command_option options[] = {
     {"calls", NULL, "Record the call graph", 0},
     {"trigger", "FUNCTION", "Record calls from this function's entry (default: main)", 0},
     {"stopper", "FUNCTION", "Until this one returns (default: the trigger)", 0},
-    {"ai", "RUNTIME", "Profile an AI model: tflm, tvm or off", 0},
+    {"ai", "RUNTIME", "Profile an AI model: tflm, tvm, executorch or off", 0},
     {"cpu-load", "TIME", "Sample CPU load this often, such as 100ms; or off", 0},
     {"memory", "TIME", "Sample stacks, heaps and slabs this often; or off", 0},
     {"kernel", NULL, "Record semaphores, queues and the other kernel objects", 0},

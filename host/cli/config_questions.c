@@ -50,7 +50,7 @@ bool config_ask(struct plan *plan, struct error *error)
 {
     return ask(plan, "calls", "Record the call graph?", "no", error) &&
            (!plan->calls || ask(plan, "trigger", "Inside which function?", "main", error)) &&
-           ask(plan, "ai", "Profile an AI model: tflm, tvm or off?", "off", error) &&
+           ask(plan, "ai", "Profile an AI model: tflm, tvm, executorch or off?", "off", error) &&
            ask(plan, "cpu-load", "Sample CPU load how often, or off?", "1s", error) &&
            ask(plan, "memory", "Sample stacks and heaps how often, or off?", "1s", error) &&
            ask(plan, "link", "Send through: console, uart, usb, rtt or ram?", "console", error) &&

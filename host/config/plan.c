@@ -81,9 +81,10 @@ static bool set_interval(uint32_t *milliseconds, const char *value, struct error
 
 static bool set_runtime(struct plan *plan, const char *value, struct error *error)
 {
-    int found = index_of(value, (const char *[]){"tflm", "tvm", NULL});
+    int found = index_of(value, (const char *[]){"tflm", "tvm", "executorch", NULL});
     plan->runtime = (enum plan_runtime)(PLAN_TFLM + found);
-    return found >= 0 || means_no(value) || error_set(error, "'%s' is not tflm, tvm or off", value);
+    return found >= 0 || means_no(value) ||
+           error_set(error, "'%s' is not tflm, tvm, executorch or off", value);
 }
 
 static bool set_link(struct plan *plan, const char *value, struct error *error)

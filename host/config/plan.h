@@ -18,6 +18,7 @@ enum plan_runtime {
     PLAN_NO_RUNTIME,
     PLAN_TFLM,
     PLAN_TVM,
+    PLAN_EXECUTORCH,
 };
 
 enum {

@@ -37,6 +37,8 @@ void plan_write_fragment(const struct plan *plan, struct out *out)
     write_function(out, "STOPPER", plan->stopper);
     write_switch(out, "TFLM", plan->runtime == PLAN_TFLM);
     write_switch(out, "TVM", plan->runtime == PLAN_TVM);
+    if (plan->runtime == PLAN_EXECUTORCH) /* nothing else turns it on */
+        write_switch(out, "EXECUTORCH", true);
     write_sampler(out, "CPU_LOAD", plan->cpu_load_ms);
     write_sampler(out, "MEMORY", plan->memory_ms);
 }

@@ -49,6 +49,12 @@ def test_each_symbol_is_one_that_the_module_declares(tmp_path, link):
     assert set(settings(tmp_path / "anemo.conf")) <= declared
 
 
+def test_executorch_is_switched_on_only_when_chosen(tmp_path):
+    anemo("config", tmp_path, "--ai", "executorch")
+    chosen = settings(tmp_path / "anemo.conf")
+    assert (chosen["ANEMO_EXECUTORCH"], chosen["ANEMO_TFLM"]) == ("y", "n")
+
+
 def test_each_core_gets_the_common_settings_and_its_own(tmp_path):
     flags = "--memory 1s --core m4 --usb --calls --core rv32 --uart uart3 --memory off"
     anemo("config", tmp_path, *flags.split())
