@@ -1,4 +1,4 @@
-/* Findings on the time that threads, interrupts and the recorder take from the inferences. */
+/* Findings on the recording, and on the time that others take from the inferences. */
 #include "analysis/findings.h"
 #include "base/units.h"
 
@@ -77,7 +77,17 @@ static void find_preemption(const struct model_profile *profile, struct finding 
                units_time(sum.longest_of).text);
 }
 
+/* ExecuTorch leaves its hooks out unless asked, and the adapter cannot tell. */
+static void find_missing_layers(const struct model_profile *profile, struct finding *finding)
+{
+    if (profile->inferences->count && !profile->traced->layers.count &&
+        strcmp(trace_text(profile->trace, profile->facts->runtime), "ExecuTorch") == 0)
+        out_text(&finding->evidence, "The trace has its inferences, but none of its layers.");
+}
+
 static const struct finding_rule rules[] = {
+    {find_missing_layers, "no_layers", "No layers were recorded",
+     "Build ExecuTorch with EXECUTORCH_ENABLE_EVENT_TRACER on, and leave Anemo's layers on."},
     {find_preemption, "preemption", "Time is lost to preemption",
      "Raise the priority of the model's thread, or shorten what interrupts it."},
     {find_recorder, "recorder", "The recorder delays the model",

@@ -2,6 +2,7 @@
 
 import math
 import struct
+import sys
 import zlib
 from dataclasses import dataclass
 from enum import IntEnum
@@ -289,3 +290,7 @@ def portable() -> Method:
     method.call("aten::mm", custom, constant([5, 3], Type.FLOAT32), result)
     method.instructions.append((Kind.FREE, method.value(custom), 0))
     return method.ends(image, result)
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(pte(*several()))

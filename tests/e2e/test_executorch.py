@@ -65,7 +65,7 @@ def test_two_files_are_compared(tmp_path):
     assert "several methods" in refusal("diff", old, new)
     rows = json.loads(anemo("diff", old, new, "--method", "forward", "--json").stdout)["changes"]
     memory = named(rows, "planned memory")
-    assert (memory["before"], memory["after"]) == (576, 1088)
+    assert (memory["old"]["value"], memory["new"]["value"]) == (576, 1088)
 
 
 def with_instruction(*instruction):
@@ -165,6 +165,12 @@ def test_a_model_is_found_in_the_elf_by_its_fingerprint(tmp_path):
     }
     other = saved(tmp_path, pte(classifier(8)))
     assert "does not match the trace" in refusal("report", METHODS, "--model", other)
+
+
+@pytest.mark.parametrize(("runtime", "kinds"), [(EXECUTORCH, ["no_layers"]), (0, [])])
+def test_a_runtime_with_no_hooks_is_pointed_out(tmp_path, runtime, kinds):
+    (model,) = report(traced(tmp_path, ("net", [], 0, 0, runtime)))["models"]
+    assert [finding["kind"] for finding in model["findings"]] == kinds
 
 
 @pytest.mark.parametrize(("limit", "status"), [("16000 B", 0), ("15999 B", 1)])

@@ -13,6 +13,7 @@ import "./profile.js";
 import "./instructions.js";
 import "./mixed.js";
 import "./npu.js";
+import "./executorch.js";
 import "./code.js";
 import "./compare.js";
 import "./kernels.js";

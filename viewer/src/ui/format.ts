@@ -73,3 +73,6 @@ export const GAP_CAUSES = {
   damage: "bytes were damaged",
   frozen: "recording was frozen",
 };
+
+/** "aten::add.out" as "add": where room is short, ExecuTorch's names all look alike. */
+export const shortOperator = (name: string) => name.replace(/^\w+::(\w+)\.\w+$/, "$1");

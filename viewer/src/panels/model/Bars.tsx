@@ -5,7 +5,7 @@ import { bytes, duration } from "../../ui/format";
 import { Scroller } from "../../ui/Scroller";
 import { type Column, Table } from "../../ui/Table";
 import { metric } from "../metric";
-import { isLayerSelected, layerName, mean, selectLayer } from "./description";
+import { isLayerSelected, layerName, mean, selectLayer, shortName } from "./description";
 
 export const grouping = urlChoice("bars", ["layer", "type"]);
 
@@ -23,7 +23,7 @@ function charts<Row>(
   });
 }
 
-function ByLayer({ model: { layers } }: { model: Model }) {
+function ByLayer({ model: { layers, format } }: { model: Model }) {
   const total = (layer: Layer) => layer[`${metric.value}_ns`];
   const bars = charts(layers, (layer) => operatorColor(layer.op), [
     { title: "Mean time", value: (layer) => mean(total(layer), layer.count), format: duration },
@@ -31,7 +31,7 @@ function ByLayer({ model: { layers } }: { model: Model }) {
     { title: "Weights", value: (layer) => layer.weight_bytes, format: bytes },
     { title: "Live memory", value: (layer) => layer.live_bytes, format: bytes },
   ]);
-  const columns = [{ title: "Layer", value: layerName }, ...bars];
+  const columns = [{ title: "Layer", value: format === "pte" ? shortName : layerName }, ...bars];
   return (
     <Table
       label="Bars by layer"

@@ -6,7 +6,7 @@ import { duration, percent, UNKNOWN } from "../../ui/format";
 import { Scroller } from "../../ui/Scroller";
 import { withTip } from "../../ui/Tooltip";
 import { metric } from "../metric";
-import { isLayerSelected, layerName, layerNumber, mean, selectLayer, shapeOf } from "./description";
+import { isLayerSelected, layerName, mean, selectLayer, shapeOf, shortName } from "./description";
 
 const NODE = { width: 168, height: 52 };
 const GAP = { x: 26, y: 22 };
@@ -102,7 +102,7 @@ export function Graph({ model }: { model: Model }) {
         onClick={() => selectLayer(layer)}
         {...withTip(() => [layerName(layer), `mean ${metric.value} time and share: ${cost}`])}
       >
-        <b>{`${layerNumber(layer)} ${layer.op}`}</b>
+        <b>{shortName(layer)}</b>
         <span>{cost}</span>
         {output && <span>{shapeOf(output)}</span>}
       </button>

@@ -5,7 +5,14 @@ import { bytes, count, duration, percent } from "../../ui/format";
 import { Scroller } from "../../ui/Scroller";
 import { type Column, Table } from "../../ui/Table";
 import { metric } from "../metric";
-import { isLayerSelected, layerNumber, mean, selectLayer, shapeOf } from "./description";
+import {
+  isLayerSelected,
+  layerNumber,
+  mean,
+  operatorOf,
+  selectLayer,
+  shapeOf,
+} from "./description";
 
 const perMac = (value: number) => (value < 1000 ? value.toPrecision(3) : count(value));
 
@@ -21,7 +28,7 @@ export function Layers({ model }: { model: Model }) {
       value: (layer) => layers.indexOf(layer),
       format: (place) => layerNumber(layers[place]),
     },
-    { title: "Operator", value: (layer) => layer.op, color: (layer) => operatorColor(layer.op) },
+    { title: "Operator", value: operatorOf, color: (layer) => operatorColor(layer.op) },
     {
       title: "Runs on",
       value: (layer) => npu && (onCpu.has(layer) ? "CPU" : "NPU"),

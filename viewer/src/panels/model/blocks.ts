@@ -92,7 +92,8 @@ export const blocksOf = (model: Model) =>
   model.layout ? withCallers(model, largest(measured(model, model.layout))) : packed(model);
 
 /** Says how far the drawing can be trusted. */
-export function originOf({ layout, layout_is_partial: isPartial }: Model, blocks: Block[]): string {
+export function originOf(model: Model, blocks: Block[]): string {
+  const { layout, layout_is_partial: isPartial } = model;
   if (layout) {
     const unlisted = layout.unlisted_scratch_buffers;
     return [
@@ -111,6 +112,8 @@ export function originOf({ layout, layout_is_partial: isPartial }: Model, blocks
     estimates === blocks.length
       ? "This layout is an estimate."
       : `Offsets from the model's offline plan${estimates ? `, with an estimate for ${count(estimates)} more` : ""}.`;
+  if (model.format === "pte")
+    return `${origin} ExecuTorch follows it, and its planned buffers are drawn end to end.`;
   const cause = isPartial
     ? "Only a part of the target's own layout has arrived: record more inferences."
     : "The trace does not have the target's own layout.";

@@ -4,7 +4,7 @@ import { siteName, summary, threadName } from "../../state/trace";
 import type { Pen } from "../../ui/Canvas";
 import { lineColor, siteColor, threadColor, translucent } from "../../ui/colors";
 import { hatch, label, outline, snap, triangle } from "../../ui/draw";
-import { duration, timeTicks } from "../../ui/format";
+import { duration, shortOperator, timeTicks } from "../../ui/format";
 import { clamp, type Interval } from "../../ui/interval";
 import { paintChosenRound, paintHandOvers, paintRounds } from "./rounds";
 import type { Lane, Row } from "./rows";
@@ -33,7 +33,8 @@ function labelBox(pen: Pen, scene: Scene, [start, end, , , count]: Box, lane: La
   const [left, right] = edges(scene, start, end);
   if (count > 1 || right - left < 20) return;
   const middle = lane.top + lane.height / 2;
-  label(pen, name, Math.max(left, 0), Math.min(right, scene.width), middle, duration(end - start));
+  const [from, to] = [Math.max(left, 0), Math.min(right, scene.width)];
+  label(pen, shortOperator(name), from, to, middle, duration(end - start));
 }
 
 const mergedOpacity = (box: Box) => (box[4] > 1 ? 0.45 + 0.55 * busyShare(box) : 1);

@@ -1,0 +1,28 @@
+// A stream from the real ExecuTorch, of a model that tests/e2e/pte_writer.py writes.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { ROOT } from "./programs.js";
+import { fixture, panelTest, scratch } from "./support.js";
+
+const MODEL = scratch(
+  "net.pte",
+  execFileSync("/usr/bin/python3", ["-B", "tests/e2e/pte_writer.py"], {
+    cwd: ROOT,
+    env: { PYTHONPATH: "examples/demo" },
+  }),
+);
+
+panelTest(
+  "a dropped .pte gives the graph, its backend and its plan",
+  { args: [fixture("runtimes/executorch-methods.ctf")] },
+  async (viewer) => {
+    const text = () => viewer.panel("Model").innerText();
+    await viewer.drop(MODEL);
+    await viewer.go("model=graph");
+    await viewer.panel("Model").getByLabel("Model").selectOption({ label: "net" });
+    await viewer.settle();
+    assert.match(await text(), /1 quantized_conv2d\n.*2 OffsetBackend\n/s);
+    await viewer.click("Arena", viewer.panel("Model"));
+    assert.match(await text(), /offline plan\. ExecuTorch follows it/);
+  },
+);
