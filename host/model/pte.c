@@ -355,7 +355,7 @@ static void read_kernel_call(struct reader *reader, struct model_op *op, struct 
     }
 }
 
-/* What the backend compiled, weights and all, as a constant with no shape. Gives its value. */
+/* What the backend compiled, weights and all, as a constant with no shape. Gives its place. */
 static uint32_t add_blob(struct reader *reader, struct flat_table blob, uint32_t name)
 {
     struct model *model = reader->model;
@@ -522,9 +522,11 @@ static void check_segments(struct program *program)
 
 bool pte_has_magic(const uint8_t *bytes, size_t size)
 {
+    if (size < PTE_MAGIC_AT + strlen(PTE_MAGIC))
+        return false;
     const uint8_t *magic = bytes + PTE_MAGIC_AT;
-    return size >= PTE_MAGIC_AT + strlen(PTE_MAGIC) && memcmp(magic, PTE_MAGIC, 2) == 0 &&
-           isdigit(magic[2]) && isdigit(magic[3]) && memchr(bytes, 0, PTE_MAGIC_AT);
+    bool is_text = !memchr(bytes, 0, PTE_MAGIC_AT); /* the root is never 16 MiB away */
+    return memcmp(magic, PTE_MAGIC, 2) == 0 && isdigit(magic[2]) && isdigit(magic[3]) && !is_text;
 }
 
 struct model *pte_read(const uint8_t *bytes, size_t size, struct error *error)
