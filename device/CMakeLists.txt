@@ -48,6 +48,7 @@ endif()
 if(ANEMO_PORT STREQUAL freertos)
   file(GLOB cortex_m CONFIGURE_DEPENDS ports/cortex-m/*.c)
   target_sources(anemo_recorder PRIVATE ${cortex_m})
+  target_compile_options(anemo_recorder PRIVATE -Os) # also in a debug build, for tasks' stacks
   if(TARGET freertos_kernel)
     target_link_libraries(anemo_recorder PRIVATE freertos_kernel)
     target_link_libraries(freertos_config INTERFACE anemo_recorder)

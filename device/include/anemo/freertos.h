@@ -35,7 +35,7 @@ ANEMO_UNTRACED void anemo_hook_take_(uint32_t what, const void *queue, bool has_
 ANEMO_UNTRACED void anemo_hook_stream_(uint32_t what, const void *buffer);
 ANEMO_UNTRACED void anemo_hook_malloc_(const void *block, size_t size, const void *caller);
 ANEMO_UNTRACED void anemo_hook_tick_(void);
-ANEMO_UNTRACED uint32_t anemo_hook_sleep_(uint32_t ticks);
+ANEMO_UNTRACED uint32_t anemo_hook_sleep_(uint32_t ticks, const volatile void *pended);
 ANEMO_UNTRACED void anemo_hook_wake_(uint32_t skipped, bool pended);
 extern const uint32_t anemo_queue_calls_[2][6]; /* to send and to receive, by the queue's type */
 
@@ -74,7 +74,8 @@ extern const uint32_t anemo_queue_calls_[2][6]; /* to send and to receive, by th
 #define traceTASK_SWITCHED_IN() anemo_hook_switch_(pxCurrentTCB)
 #define traceTASK_INCREMENT_TICK(count) anemo_hook_tick_()
 #define traceINCREASE_TICK_COUNT(ticks) anemo_hook_wake_(ticks, xPendedTicks != 0)
-#define traceLOW_POWER_IDLE_BEGIN() (xExpectedIdleTime = anemo_hook_sleep_(xExpectedIdleTime))
+#define traceLOW_POWER_IDLE_BEGIN() \
+    (xExpectedIdleTime = anemo_hook_sleep_(xExpectedIdleTime, &xPendedTicks))
 #define traceLOW_POWER_IDLE_END() anemo_hook_wake_(0, false)
 
 /* The kernel's check of the stack comes next, and finds this in place of the application's hook. */

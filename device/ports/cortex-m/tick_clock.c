@@ -17,6 +17,7 @@
 #endif
 
 enum {
+    NEAR_PART_OF_A_TICK = 32,
     LONGEST_RELOAD = 0xFFFFFF,
     ENABLE = 1 << 0,
     CORE_CLOCK = 1 << 2
@@ -113,7 +114,15 @@ void anemo_clock_ticks(void)
     if ((!systick.is_asleep && CONTROL & WRAPPED) || !systick.owes_tick)
         anemo_counter.period_end += systick.period;
     systick.owes_tick = false;
-    systick.has_ticked = true;
+    systick.has_ticked = RELOAD + 1 != systick.period;
+    if (!systick.has_ticked) /* a sleep that is about to begin counts from here */
+        systick.sleep_end += systick.period;
+}
+
+/* One that comes just as a sleep begins would look like its end. */
+bool anemo_tick_is_near(void)
+{
+    return VALUE < systick.period / NEAR_PART_OF_A_TICK || ANEMO_ICSR & ANEMO_SYSTICK_IS_PENDING;
 }
 
 void anemo_clock_sleeps(uint32_t ticks)

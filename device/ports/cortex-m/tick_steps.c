@@ -12,6 +12,7 @@
 #define ANYTHING_PENDING (ANEMO_PENDSV_IS_PENDING | ANEMO_SYSTICK_IS_PENDING)
 
 enum {
+    STEPS_IN_A_ROW = ANEMO_TICK_HZ < 1000 ? 8000 / ANEMO_TICK_HZ : 8,
     LOOK_TICKS = ANEMO_TICK_HZ / 10 + 1, /* for a debugger's command, and the clock's wraps */
     PATIENCE_MS = 1000                   /* of a flush, for a link that takes nothing */
 };
@@ -21,7 +22,8 @@ uint8_t anemo_switches_to_time = 5;
 static uint32_t ticks_to_step = 1;
 static bool is_planned, is_asleep, has_slept_a_tick, has_ticked;
 
-ANEMO_LOCAL void run_steps(bool in_a_row)
+/* It goes on while the CPU is idle, and for `most` steps while packets wait. */
+ANEMO_LOCAL void run_steps(uint32_t most)
 {
     uint32_t wait;
     anemo_enter_own(ANEMO_COST_NONE);
@@ -30,8 +32,9 @@ ANEMO_LOCAL void run_steps(bool in_a_row)
         wait = anemo_step();
         if (!wait)
             anemo_step_is_wanted = true;
-    } while (anemo_step_is_wanted && in_a_row && !(ANEMO_ICSR & ANYTHING_PENDING) &&
-             (anemo_steps.pressed || anemo_levels->role == ANEMO_ROLE_IDLE));
+    } while (
+        anemo_step_is_wanted && !(ANEMO_ICSR & ANYTHING_PENDING) &&
+        ((most > 1 && anemo_levels->role == ANEMO_ROLE_IDLE) || (anemo_steps.pressed && --most)));
     is_planned = wait != ANEMO_NEVER;
     ticks_to_step =
         is_planned ? wait / (anemo_recorder.clock_hz / ANEMO_TICK_HZ + 1) + 1 : LOOK_TICKS;
@@ -40,18 +43,18 @@ ANEMO_LOCAL void run_steps(bool in_a_row)
 
 /* Where the kernel's lists are in order, and it is about to open interrupts or has just shut them.
  */
-ANEMO_LOCAL void run_steps_unlocked(bool in_a_row)
+ANEMO_LOCAL void run_steps_unlocked(uint32_t most)
 {
     anemo_lock_key key = anemo_port_lock();
     anemo_port_unlock(0);
-    run_steps(in_a_row);
+    run_steps(most);
     anemo_port_unlock(key);
 }
 
 void anemo_step_at_switch(void)
 {
     if (!(ANEMO_ICSR & ANYTHING_PENDING))
-        run_steps_unlocked(true);
+        run_steps_unlocked(STEPS_IN_A_ROW);
 }
 
 ANEMO_LOCAL __attribute__((noinline)) uint32_t ticks_since_last_call(void)
@@ -104,7 +107,7 @@ void anemo_tick(void)
     has_slept_a_tick = is_asleep;
     has_ticked = anemo_levels->depth;
     if (!has_ticked && anemo_step_is_wanted && !is_asleep) /* no exit hook will follow */
-        run_steps_unlocked(false);
+        run_steps_unlocked(1);
 }
 
 __attribute__((noinline)) void anemo_enter_handler(int number)
@@ -118,6 +121,17 @@ __attribute__((noinline)) void anemo_exit_handler(int number)
 {
     if (!anemo_leave_summed())
         anemo_leave(number != ANEMO_SYSTICK && !has_ticked && !anemo_recorder.sending);
+}
+
+/* A thread that has just been given the CPU is left to get going. */
+ANEMO_INLINE_ void step_after_tick(void)
+{
+    static uint32_t last_thread;
+    bool is_new = last_thread != anemo_this_ring()->thread && anemo_levels->role != ANEMO_ROLE_IDLE;
+    last_thread = anemo_this_ring()->thread;
+    has_ticked = false;
+    if (anemo_step_is_wanted && !is_new && !is_asleep && !(ANEMO_ICSR & ANYTHING_PENDING))
+        run_steps(STEPS_IN_A_ROW);
 }
 
 ANEMO_LOCAL void on_interrupt(void)
@@ -135,11 +149,8 @@ ANEMO_LOCAL void on_interrupt(void)
     if (number != ANEMO_PENDSV) /* that one comes here only to be measured */
         anemo_handlers[number]();
     anemo_exit_handler(number);
-    if (has_ticked && !anemo_levels->depth) {
-        has_ticked = false;
-        if (anemo_step_is_wanted && !is_asleep && !(ANEMO_ICSR & ANYTHING_PENDING))
-            run_steps(true);
-    }
+    if (has_ticked && !anemo_levels->depth)
+        step_after_tick();
 }
 
 /* A sleep is a span, but no news, or sending it would lead to the next. */
@@ -155,16 +166,14 @@ uint32_t anemo_sleep_begins(uint32_t ticks, uint32_t least)
     if (!name.text)
         anemo_set_name(&name, ANEMO_NAME_NUMBER, ANEMO_NUMBER_KEY(ANEMO_OPERATION_power_state, 0),
                        "tickless");
-    if (anemo_step_is_wanted)
+    if (anemo_step_is_wanted || anemo_tick_is_near())
         return 0;
     if (is_planned && ticks > ticks_to_step)
         ticks = ticks_to_step > least ? ticks_to_step : least;
     record_sleep(ANEMO_KIND_(kernel_begin));
-    anemo_lock_key key = anemo_port_lock();
     anemo_clock_sleeps(ticks);
     is_asleep = true;
     has_slept_a_tick = false;
-    anemo_port_unlock(key);
     return ticks;
 }
 

@@ -42,8 +42,8 @@ ANEMO_UNTRACED void anemo_step_at_switch(void);
 extern uint8_t anemo_switches_to_time;
 ANEMO_UNTRACED void anemo_time_switch(void);
 
-/* Tickless idle. This returns how many of the ticks may be slept, but not under `least`. With 0,
- * the idle thread is to yield instead. */
+/* Tickless idle, under the lock. This returns how many of the ticks may be slept, but not under
+ * `least`. With 0, the idle thread is to yield instead. */
 ANEMO_UNTRACED uint32_t anemo_sleep_begins(uint32_t ticks, uint32_t least);
 
 /* The sleep left `skipped` ticks out. `pended` is whether the kernel has one more still to count.
@@ -59,6 +59,7 @@ ANEMO_UNTRACED bool anemo_flush_some(void);
 #ifdef ANEMO_CLOCK
 #define anemo_port_clock() ((uint32_t)(ANEMO_CLOCK))
 #define anemo_choose_clock() (ANEMO_CLOCK_HZ)
+#define anemo_tick_is_near() false
 #define anemo_clock_ticks() (void)0
 #define anemo_clock_sleeps(ticks) (void)0
 #define anemo_clock_wakes(ticks) (void)(ticks)
@@ -92,6 +93,7 @@ ANEMO_UNTRACED uint32_t anemo_choose_clock(void); /* returns its rate */
 ANEMO_UNTRACED uint64_t anemo_systick_time(void);
 
 /* The caller of these holds the lock. */
+ANEMO_UNTRACED bool anemo_tick_is_near(void);
 ANEMO_UNTRACED void anemo_clock_ticks(void);
 ANEMO_UNTRACED void anemo_clock_sleeps(uint32_t ticks);
 ANEMO_UNTRACED void anemo_clock_wakes(uint32_t ticks);

@@ -3,6 +3,10 @@
 #include "../cortex-m/vectors.h"
 #include "levels.h"
 
+#ifndef __OPTIMIZE__
+#warning "Compile Anemo's sources with -Os, or its hooks may overflow a task's stack"
+#endif
+
 /* How many tasks and named objects a host can learn of at any time. */
 #ifndef ANEMO_KERNEL_NAMES
 #define ANEMO_KERNEL_NAMES 48
@@ -149,9 +153,11 @@ void anemo_hook_tick_(void)
 }
 
 /* After a yield the kernel leaves the sleep out, and the switch brings the step. */
-uint32_t anemo_hook_sleep_(uint32_t ticks)
+uint32_t anemo_hook_sleep_(uint32_t ticks, const volatile void *pended)
 {
-    uint32_t allowed = anemo_sleep_begins(ticks, configEXPECTED_IDLE_TIME_BEFORE_SLEEP);
+    uint32_t allowed = 0;
+    ANEMO_WITH_LOCK(if (!*(const volatile TickType_t *)pended) allowed =
+                        anemo_sleep_begins(ticks, configEXPECTED_IDLE_TIME_BEFORE_SLEEP));
     if (!allowed)
         taskYIELD();
     return allowed ? allowed : ticks;
