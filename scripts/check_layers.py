@@ -14,6 +14,7 @@ RESTS_ON = {
     "tsdl": "base",
     "wire": "tsdl",
     "trace": "base",
+    "merge": "trace",
     "model": "json trace",
     "elf": "os model",
     "unwind": "elf",
@@ -29,7 +30,7 @@ RESTS_ON = {
     "capture": "load",
     "serve": "load export query",
     "wasm": "load export query",
-    "cli": "budget config record capture serve",
+    "cli": "merge budget config record capture serve",
 }
 TABLE = "RESTS_ON in scripts/check_layers.py"
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/')

@@ -1,7 +1,8 @@
-/* For other RAM, link with --defsym=ram_bytes=N or --defsym=ram_start=N ahead of this script. */
+/* For other RAM, link with --defsym=ram_bytes=N or --defsym=ram_start=N ahead of this script,
+ * and likewise with flash_start. */
 MEMORY
 {
-    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 256K
+    FLASH (rx) : ORIGIN = DEFINED(flash_start) ? flash_start : 0x00000000, LENGTH = 256K
     RAM (rw) : ORIGIN = DEFINED(ram_start) ? ram_start : 0x20000000,
                LENGTH = DEFINED(ram_bytes) ? ram_bytes : 4M
 }

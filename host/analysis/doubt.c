@@ -1,6 +1,7 @@
 #include "analysis/doubt.h"
 
 #include "base/search.h"
+#include "trace/sources.h"
 
 /* Five times as long as the recorder keeps a packet open by default. It sends the oldest first. */
 #define LONGEST_LAG_NS INT64_C(250000000)
@@ -24,13 +25,15 @@ static uint32_t cpu_of(const struct trace_thread *thread, int64_t time)
 
 int64_t doubt_at(const struct trace *trace, uint32_t thread, int64_t time)
 {
-    size_t boot = ROWS_UNTIL(&trace->boots, end, time - 1);
-    if (trace->cpus.count < 2 || boot == trace->boots.count || trace->boots.items[boot].end != time)
+    uint32_t source = trace->threads.items[thread].source;
+    struct cpu_range cpus = trace_cpus_of(trace, source);
+    struct trace_boot boot = {.start = trace_boot_ending_at(trace, source, time), .end = time};
+    if (cpus.end - cpus.first < 2 || boot.start < 0)
         return 0;
     uint32_t own = cpu_of(&trace->threads.items[thread], time);
     int64_t doubt = 0;
-    for (uint32_t cpu = 0; cpu < trace->cpus.count; cpu++) {
-        int64_t silence = silence_of(&trace->cpus.items[cpu], &trace->boots.items[boot]);
+    for (uint32_t cpu = cpus.first; cpu < cpus.end; cpu++) {
+        int64_t silence = silence_of(&trace->cpus.items[cpu], &boot);
         if (own == NO_INDEX || own == cpu)
             doubt = MAX(doubt, silence);
     }

@@ -1,6 +1,7 @@
 #include "analysis/inversions.h"
 
 #include "base/search.h"
+#include "trace/sources.h"
 
 /* A third thread that takes less of a wait than this is not why it was long. */
 #define BLAMED_SHARE 0.1
@@ -56,7 +57,9 @@ static void add_intrusion(struct episode *episode, uint32_t thread, int64_t time
 static void find_intruders(struct episode *episode, const struct trace *trace, struct window kept)
 {
     int64_t most = 0;
-    VEC_EACH (cpu, &trace->cpus) {
+    struct cpu_range cpus = trace_cpus_of(trace, trace->threads.items[episode->key.waiter].source);
+    for (uint32_t index = cpus.first; index < cpus.end; index++) {
+        const struct trace_cpu *cpu = &trace->cpus.items[index];
         int64_t on_cpu = 0;
         for (size_t i = ROWS_UNTIL(&cpu->runs, end, kept.from);
              i < cpu->runs.count && cpu->runs.items[i].start < kept.to; i++) {

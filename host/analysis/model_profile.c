@@ -4,6 +4,7 @@
 
 #include "base/search.h"
 #include "trace/names.h"
+#include "trace/sources.h"
 
 enum {
     SHARERS_NAMED = 4
@@ -198,11 +199,9 @@ static bool explain_worst(struct model_profile *profile)
     return true;
 }
 
-static double cycles_per_ns(const struct trace *trace)
+static double cycles_per_ns(const struct trace *trace, uint32_t site)
 {
-    uint64_t hz = trace->boots.count ? trace->boots.items[0].cpu_hz : 0;
-    VEC_EACH (boot, &trace->boots)
-        hz = boot->cpu_hz == hz ? hz : 0;
+    uint64_t hz = trace_cpu_hz(trace, site == NO_INDEX ? 0 : trace->sites.items[site].key.source);
     return hz ? (double)hz / 1e9 : NAN;
 }
 
@@ -219,7 +218,7 @@ bool model_profile_make(struct model_profile *profile, const struct trace *trace
         .model = trace->models.items[model].description,
         .site = site,
         .inferences = site == NO_INDEX ? &untraced : &analysis->sites.rows.items[site],
-        .cycles_per_ns = cycles_per_ns(trace),
+        .cycles_per_ns = cycles_per_ns(trace, site),
         .worst = NO_INDEX};
     return join_layers(profile) && find_hot_code(profile, model) && total_operators(profile) &&
            find_npu_layers(profile) && measure_latency(profile) && explain_worst(profile) &&

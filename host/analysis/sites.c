@@ -29,13 +29,13 @@ static bool postpone(struct site_analysis *sites, uint32_t index)
 static void take_cut_span(struct site_figures *row, const struct trace *trace,
                           const struct trace_span *span, struct window window)
 {
-    size_t ended = ROWS_UNTIL(&trace->boots, end, span->end);
-    bool ends_boot = ended && trace->boots.items[ended - 1].end == span->end;
+    uint32_t source = trace->threads.items[span->thread].source;
+    bool ends_boot = trace_boot_ending_at(trace, source, span->end) >= 0;
     bool is_of_earlier_boot = ends_boot && window.from && span->end == window.from;
     if (span->failed || is_of_earlier_boot || !window_meets(window, span->start, span->end))
         return;
     row->incomplete++;
-    row->unfinished += span->end == trace_end(trace);
+    row->unfinished += span->end == trace_source_end(trace, source);
     if (ends_boot) {
         int64_t doubt = doubt_at(trace, span->thread, span->end);
         row->hung_wall = MAX(row->hung_wall, span->end - span->start - doubt);
@@ -124,7 +124,7 @@ static void take_sums(struct site_analysis *sites, const struct trace *trace,
     struct window window = filter_window(filter, trace);
     for (; sum_is_settled(trace, sites->next_sum); sites->next_sum++) {
         struct trace_sum sum = sum_in_window(trace, sites->next_sum, window);
-        if (sum.site == NO_INDEX || !filter_has_interrupts(filter, trace))
+        if (sum.site == NO_INDEX || !filter_has_thread(filter, sum_holder(trace, &sum)))
             continue;
         struct site_figures *row = &sites->rows.items[sum.site];
         row->count += sum.count;

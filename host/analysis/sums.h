@@ -5,6 +5,7 @@
 
 #include "analysis/filter.h"
 #include "base/search.h"
+#include "trace/sources.h"
 
 struct rows_range {
     size_t first, end;
@@ -45,11 +46,20 @@ static inline struct trace_sum sum_in_window(const struct trace *trace, size_t r
     return sum;
 }
 
-/* Totals do not say on which CPU an interrupt ran, so the first one's row stands for them. */
-static inline bool filter_has_interrupts(const struct filter *filter, const struct trace *trace)
+/* The thread whose row has a sum, or NO_INDEX. Totals do not say on which CPU an interrupt ran, so
+ * the row of its source's first stands for them. */
+static inline uint32_t sum_holder(const struct trace *trace, const struct trace_sum *sum)
 {
-    return !filter->threads ||
-           (trace->cpus.count && filter_has_thread(filter, trace->cpus.items[0].interrupts));
+    if (sum->site == NO_INDEX)
+        return sum->thread;
+    uint32_t cpu = trace_cpus_of(trace, trace->sites.items[sum->site].key.source).first;
+    return cpu < trace->cpus.count ? trace->cpus.items[cpu].interrupts : NO_INDEX;
+}
+
+static inline uint32_t sum_source(const struct trace *trace, const struct trace_sum *sum)
+{
+    return sum->site == NO_INDEX ? trace->threads.items[sum->thread].source
+                                 : trace->sites.items[sum->site].key.source;
 }
 
 #endif

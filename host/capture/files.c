@@ -5,7 +5,7 @@
 #include "os/file.h"
 #include "os/path.h"
 
-static bool names_folder(const char *target)
+bool capture_names_folder(const char *target)
 {
     return !strchr(path_name(target), '.') || file_kind(target) == FILE_FOLDER;
 }
@@ -62,7 +62,7 @@ static bool add_file(struct capture_files *files, const char *path, uint64_t fir
 
 bool capture_files_open(struct capture_files *files, const char *target, struct error *error)
 {
-    *files = (struct capture_files){.folder = names_folder(target) ? target : NULL};
+    *files = (struct capture_files){.folder = capture_names_folder(target) ? target : NULL};
     if (files->folder && !output_make_folder(target, error))
         return false;
     return add_file(files, files->folder ? NULL : target, 0, error);

@@ -22,7 +22,10 @@ struct capture_files {
     unsigned next_number; /* among the names with that stamp */
 };
 
-/* `target` is a file if its name has an ending, and otherwise a folder. It outlives `files`. */
+/* A target is a file if its name has an ending, and otherwise a folder. */
+bool capture_names_folder(const char *target);
+
+/* `target` outlives `files`. */
 bool capture_files_open(struct capture_files *files, const char *target, struct error *error);
 bool capture_files_write(struct capture_files *files, const uint8_t *bytes, size_t size,
                          struct error *error);

@@ -6,9 +6,11 @@
 #include "capture/listing.h"
 #include "capture/typing.h"
 #include "cli/capture_display.h"
+#include "cli/capture_team.h"
 #include "cli/input.h"
 #include "cli/json_lines.h"
 #include "cli/message.h"
+#include "cli/several.h"
 #include "cli/source_options.h"
 #include "cli/target.h"
 #include "os/channel.h"
@@ -28,6 +30,7 @@ struct session {
     struct source *source;
     struct capture *capture;
     const struct capture_watcher *watcher; /* may be NULL */
+    struct member *member;                 /* NULL unless there are several sources */
     struct display display;
     struct diagnosis diagnosis;
     bool sends_input;
@@ -63,8 +66,8 @@ static bool parse_size(const char *text, int64_t *bytes)
 static bool choose_input(struct session *session, const struct arguments *arguments,
                          struct error *error)
 {
-    bool is_possible =
-        !arguments->operands.count || source_takes_typing(*arguments->operands.items);
+    bool is_possible = !session->member && (!arguments->operands.count ||
+                                            source_takes_typing(*arguments->operands.items));
     bool is_asked = option_value(arguments, "send-input");
     bool is_refused = option_value(arguments, "no-input");
     bool has_person =
@@ -75,6 +78,15 @@ static bool choose_input(struct session *session, const struct arguments *argume
         return error_set(error, "--send-input needs a serial port, usb:, tcp: or a command");
     session->sends_input = is_possible && !is_refused && (is_asked || has_person);
     return true;
+}
+
+/* A source speaks only while its session has given up its turn. */
+static void tell(void *context, const char *text)
+{
+    struct session *session = context;
+    team_take_turn(session->member);
+    display_tell(&session->display, text);
+    team_give_turn(session->member);
 }
 
 static bool read_options(struct session *session, const struct arguments *arguments,
@@ -93,8 +105,8 @@ static bool read_options(struct session *session, const struct arguments *argume
     if (size && !parse_size(size, &session->size_limit))
         return error_set(error, "--size cannot be '%s'; write it like 500kB or 2MiB", size);
     session->companion_command = option_value(arguments, "run");
-    session->options.tell = display_tell;
-    session->options.context = &session->display;
+    session->options.tell = tell;
+    session->options.context = session;
     return (!duration || parse_milliseconds(duration, &session->duration_ms, error) ||
             error_prefix(error, "--duration")) &&
            read_source_options(arguments, &session->options, error) &&
@@ -121,7 +133,10 @@ static bool take_piece(struct session *session, size_t most, int wait_ms, struct
     struct console *console = &session->capture->console;
     uint8_t piece[PIECE_BYTES];
     size_t size = MIN(most, (uint64_t)session->size_limit - session->capture->files.bytes);
-    if (!source->read(source, piece, &size, wait_ms, error))
+    team_give_turn(session->member);
+    bool was_read = source->read(source, piece, &size, wait_ms, error);
+    team_take_turn(session->member);
+    if (!was_read)
         return false;
     display_prepare(console);
     size_t text_before = console->text.buffer.count;
@@ -138,12 +153,15 @@ static bool take_piece(struct session *session, size_t most, int wait_ms, struct
 
 static bool goes_on(const struct session *session)
 {
-    return !session->source->ended && session->capture->files.bytes < (uint64_t)session->size_limit;
+    return !session->source->ended && !team_has_given_up(session->member) &&
+           session->capture->files.bytes < (uint64_t)session->size_limit;
 }
 
 static bool end_companion(struct session *session, struct error *error)
 {
+    team_give_turn(session->member);
     bool done = !session->companion.process || channel_close(&session->companion, error);
+    team_take_turn(session->member);
     session->companion.process = 0;
     return done || error_prefix(error, "--run");
 }
@@ -197,7 +215,9 @@ static bool complete_packet(struct session *session, struct error *error)
 
 static bool receive_the_rest(struct session *session, struct error *error)
 {
+    team_give_turn(session->member);
     session->source->finish(session->source);
+    team_take_turn(session->member);
     int64_t deadline = terminal_milliseconds() + FINISH_PATIENCE_MS;
     while (goes_on(session)) {
         uint64_t before = session->capture->files.bytes;
@@ -234,8 +254,11 @@ static bool record(struct session *session, const struct arguments *arguments, s
 {
     struct error later;
     struct error fault;
-    stop_catch(true);
+    team_give_turn(session->member);
     struct source *source = session->source = open_source(session, arguments, error);
+    team_take_turn(session->member);
+    if (!team_is_complete(session->member, source != NULL))
+        session->companion_command = NULL;
     session->diagnosis = (struct diagnosis){
         .source = source, .capture = session->capture, .firmware = &session->options.firmware};
     if (source && session->watcher)
@@ -252,12 +275,15 @@ static bool record(struct session *session, const struct arguments *arguments, s
     done = capture_finish(session->capture, done ? error : &later) && done;
     display_console(&session->display, &session->capture->console);
     enum verdict verdict = source ? diagnosis_conclude(&session->diagnosis, &fault) : VERDICT_SOUND;
+    team_give_turn(session->member);
     if (source)
         done = source->close(source, done ? error : &later) && done;
+    team_take_turn(session->member);
     done = end_companion(session, done ? error : &later) && done;
     if (session->watcher)
         session->watcher->on_end(session->watcher->context, done ? NULL : error);
-    stop_catch(false);
+    if (!session->member)
+        stop_catch(false);
     display_end(&session->display, session->capture, elapsed_ms, done ? reason : "failed");
     if (!sent_all)
         print_warning("the capture ended before all of standard input was sent");
@@ -268,22 +294,35 @@ static bool record(struct session *session, const struct arguments *arguments, s
     return done && (verdict != VERDICT_USELESS || error_set(error, "%s", fault.message));
 }
 
-enum exit_status capture_run(const struct arguments *arguments,
-                             const struct capture_watcher *watcher)
+static enum exit_status run_session(const struct arguments *arguments, const char *target,
+                                    const struct capture_watcher *watcher, struct member *member)
 {
     struct error error;
     struct session session = {
-        .watcher = watcher, .duration_ms = INT64_MAX, .size_limit = INT64_MAX};
-    const char *target = option_value(arguments, "output");
-    target = target ? target : ".";
+        .watcher = watcher, .member = member, .duration_ms = INT64_MAX, .size_limit = INT64_MAX};
+    team_join_display(member, &session.display);
     if (!read_options(&session, arguments, target, &error))
         return fail_usage(arguments->command, &error);
     session.capture = capture_open(target, &error);
     if (!session.capture)
         return fail(&error);
+    stop_catch(true);
     bool done = record(&session, arguments, &error);
     capture_free(session.capture);
     return done ? EXIT_DONE : fail(&error);
+}
+
+enum exit_status capture_run(const struct arguments *arguments,
+                             const struct capture_watcher *watcher)
+{
+    const char *target = option_value(arguments, "output");
+    return run_session(arguments, target ? target : ".", watcher, NULL);
+}
+
+enum exit_status capture_one(const struct arguments *arguments, const char *target,
+                             struct member *member)
+{
+    return run_session(arguments, target, NULL, member);
 }
 
 static bool watch_input(const struct arguments *arguments, struct error *error)
@@ -306,7 +345,10 @@ static enum exit_status run(const struct arguments *arguments)
             json_lines_start();
         if (option_value(arguments, "stop-with-input") && !watch_input(arguments, &error))
             return fail_usage(arguments->command, &error);
-        return capture_run(arguments, NULL);
+        if (!several_check(arguments, &error))
+            return fail_usage(arguments->command, &error);
+        return arguments->operands.count > 1 ? team_capture(arguments)
+                                             : capture_run(arguments, NULL);
     }
     if (!output_open(&output, "-", OUTPUT_REPLACE, &error))
         return fail(&error);
@@ -339,20 +381,24 @@ const struct command_option capture_options[] = {
 static const struct command_option own_options[] = {
     {"list", NULL, "Show the serial ports and USB devices", 0},
     {"json", NULL, "Write the list, or the capture's progress, as JSON", 0},
+    {"name", "NAME", "With several sources: what to call each (default: core0, core1...)", 0},
     {"stop-with-input", NULL, "Stop, as on Ctrl-C, when the pipe on standard input is closed", 0},
     {0},
 };
 
 const struct command capture_command = {
     .name = "capture",
-    .usage = "SOURCE [-o DIR/]",
+    .usage = "SOURCE... [-o DIR/]",
     .summary = "Record a target's trace into files",
-    .details = "SOURCE is one of:\n" LIVE_SOURCES_HELP "  -                  standard input\n"
-               "  -- COMMAND...      the standard output of a command; it comes last\n\n"
-               "Ctrl-C stops. Each boot gets a .ctf and a .tef, and nothing is overwritten.\n"
-               "On a terminal, keys go to the target, and Ctrl-] sends it Ctrl-C.\n",
+    .details =
+        "SOURCE is one of:\n" LIVE_SOURCES_HELP "  -                  standard input\n"
+        "  -- COMMAND...      the standard output of a command; it comes last\n\n"
+        "Ctrl-C stops. Each boot gets a .ctf and a .tef, and nothing is overwritten.\n"
+        "On a terminal, keys go to the target, and Ctrl-] sends it Ctrl-C.\n"
+        "Several sources get one file each. Give --baud, --elf, --build-dir and --name once for\n"
+        "each, in their order.\n",
     .options = {own_options, capture_options, input_options},
-    .max_operands = 1,
+    .max_operands = TRACE_MAX_SOURCES,
     .takes_program = true,
     .run = run,
 };

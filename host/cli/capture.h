@@ -17,4 +17,9 @@ struct capture_watcher {
 enum exit_status capture_run(const struct arguments *arguments,
                              const struct capture_watcher *watcher);
 
+/* The same for one member of cli/capture_team.h, into the file `target`. */
+struct member;
+enum exit_status capture_one(const struct arguments *arguments, const char *target,
+                             struct member *member);
+
 #endif

@@ -19,11 +19,16 @@ enum {
     LONGEST_JSON_LINE = 1024,
 };
 
+static bool *status_shown(struct display *display)
+{
+    return display->shared ? &display->shared->is_shown : &display->status_shown;
+}
+
 void display_clear(struct display *display)
 {
-    if (display->status_shown && !terminal_is_in_background(TERMINAL_ERRORS))
+    if (*status_shown(display) && !terminal_is_in_background(TERMINAL_ERRORS))
         terminal_say("\r\033[K");
-    display->status_shown = false;
+    *status_shown(display) = false;
 }
 
 static void describe(const struct capture *capture, struct out *out)
@@ -110,6 +115,38 @@ void display_end(struct display *display, const struct capture *capture, int64_t
         send_figures(display, capture, elapsed_ms, "end", "reason", reason);
 }
 
+static void describe_link(const struct display *display, const struct source *source,
+                          const struct capture *capture, struct out *line)
+{
+    if (source->is_waiting)
+        out_text(line, "waiting, ");
+    else if (source->is_paced)
+        out_printf(line, "%s/s, link %" PRIu64 "%%, ", units_bytes(display->rate).text,
+                   display->rate * SERIAL_BITS_PER_BYTE * 100 / source->baud);
+    else
+        out_printf(line, "%s/s, ", units_bytes(display->rate).text);
+    describe(capture, line);
+}
+
+static void describe_all(const struct display *display, const struct source *source,
+                         const struct capture *capture, struct out *line)
+{
+    struct out *all = display->shared->figures;
+    struct out *own = &all[display->place];
+    own->buffer.count = 0;
+    out_printable(own, display->name);
+    out_printf(own, " %s", source->is_waiting ? "waiting" : units_bytes(capture->files.bytes).text);
+    if (capture->ledger.lost_events)
+        out_printf(own, ", %s lost", units_count(capture->ledger.lost_events).text);
+    const char *lead = "";
+    for (size_t i = 0; i < TRACE_MAX_SOURCES; i++) {
+        if (all[i].buffer.count) {
+            out_printf(line, "%s%s", lead, out_string(&all[i]));
+            lead = "; ";
+        }
+    }
+}
+
 void display_status(struct display *display, const struct source *source,
                     const struct capture *capture, int64_t elapsed_ms)
 {
@@ -125,17 +162,10 @@ void display_status(struct display *display, const struct source *source,
     follow_rate(display, capture->files.bytes, elapsed_ms);
     if (display->is_mid_line || terminal_is_in_background(TERMINAL_ERRORS))
         return;
-    display->status_shown = true;
+    *status_shown(display) = true;
     struct out line = {0};
     out_printf(&line, "%" PRId64 ":%02" PRId64 ", ", elapsed_ms / 60000, elapsed_ms / 1000 % 60);
-    if (source->is_waiting)
-        out_text(&line, "waiting, ");
-    else if (source->is_paced)
-        out_printf(&line, "%s/s, link %" PRIu64 "%%, ", units_bytes(display->rate).text,
-                   display->rate * SERIAL_BITS_PER_BYTE * 100 / source->baud);
-    else
-        out_printf(&line, "%s/s, ", units_bytes(display->rate).text);
-    describe(capture, &line);
+    (display->shared ? describe_all : describe_link)(display, source, capture, &line);
     out_text(&line, " (Ctrl-C stops)");
     /* A line that wrapped could not be drawn over. */
     terminal_say("\r%.*s\033[K", (int)terminal_columns(TERMINAL_ERRORS) - 1, out_string(&line));
@@ -145,13 +175,28 @@ void display_status(struct display *display, const struct source *source,
 /* A background job's edits would hit the line that the user is typing to another program. */
 void display_prepare(struct console *console)
 {
-    console->keeps_editing = !json_lines_are_on() && terminal_is_interactive(TERMINAL_OUTPUT) &&
+    console->keeps_editing = !json_lines_are_on() && !json_lines_speaker() &&
+                             terminal_is_interactive(TERMINAL_OUTPUT) &&
                              !terminal_is_in_background(TERMINAL_OUTPUT);
     console->keeps_colour = console->keeps_editing && terminal_has_colour(TERMINAL_OUTPUT);
 }
 
+static void print_named_lines(struct display *display, const char *lines)
+{
+    struct out named = {0};
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
+        out_printable(&named, display->name);
+        out_text(&named, ": ");
+        out_bytes(&named, lines, (size_t)(end + 1 - lines));
+    }
+    display_clear(display);
+    fputs(out_string(&named), stdout);
+    fflush(stdout);
+    out_free(&named);
+}
+
 /* An unfinished line stays in `text`, unless it is too long. */
-static void send_lines(struct out *text)
+static void send_lines(struct display *display, struct out *text)
 {
     size_t count = text->buffer.count;
     size_t size = count;
@@ -165,7 +210,10 @@ static void send_lines(struct out *text)
     out_bytes(&lines, text->buffer.items, size);
     if (text->buffer.items[size - 1] != '\n')
         out_char(&lines, '\n');
-    json_line("console", "text", out_string(&lines));
+    if (json_lines_are_on())
+        json_line("console", "text", out_string(&lines));
+    else
+        print_named_lines(display, out_string(&lines));
     out_free(&lines);
     text->buffer.count -= size;
     memmove(text->buffer.items, text->buffer.items + size, text->buffer.count);
@@ -175,8 +223,8 @@ static void send_lines(struct out *text)
 void display_console(struct display *display, struct console *console)
 {
     struct out *text = &console->text;
-    if (json_lines_are_on()) {
-        send_lines(text);
+    if (json_lines_are_on() || display->name) {
+        send_lines(display, text);
     } else if (text->buffer.count) {
         display_clear(display);
         fwrite(text->buffer.items, 1, text->buffer.count, stdout);
@@ -239,17 +287,22 @@ static bool write_tef(const struct arguments *arguments, const struct capture_fi
     return was_read;
 }
 
+void display_quote_input_options(const struct arguments *arguments, struct out *line)
+{
+    for (const struct command_option *option = input_options; option->name; option++) {
+        const char *value;
+        for (size_t i = 0; (value = option_value_at(arguments, option->name, i)); i++) {
+            out_printf(line, " --%s", option->name);
+            quote_for_shell(value, line);
+        }
+    }
+}
+
 static void suggest_report(const struct arguments *arguments, const char *path)
 {
     struct out line = {0};
     quote_for_shell(path, &line);
-    for (const struct command_option *option = input_options; option->name; option++) {
-        const char *value;
-        for (size_t i = 0; (value = option_value_at(arguments, option->name, i)); i++) {
-            out_printf(&line, " --%s", option->name);
-            quote_for_shell(value, &line);
-        }
-    }
+    display_quote_input_options(arguments, &line);
     print_note("Open it with: anemo report", out_string(&line));
     out_free(&line);
 }
@@ -275,6 +328,6 @@ void display_summary(const struct arguments *arguments, const struct capture *ca
         if (is_readable && write_tef(arguments, file, capture->ledger.boots > 0))
             last_readable = file->path;
     }
-    if (last_readable)
+    if (last_readable && !json_lines_speaker())
         suggest_report(arguments, last_readable);
 }

@@ -5,6 +5,13 @@
 #include "capture/capture.h"
 #include "capture/source.h"
 #include "cli/command.h"
+#include "trace/sources.h"
+
+/* The one status line of a capture of several sources. */
+struct shared_status {
+    bool is_shown;
+    struct out figures[TRACE_MAX_SOURCES];
+};
 
 /* A zeroed one has shown nothing. */
 struct display {
@@ -15,6 +22,10 @@ struct display {
     const char *told_state; /* in the latest JSON line */
     bool was_connected;
     size_t told_files;
+
+    const char *name; /* these three are for one of several sources */
+    struct shared_status *shared;
+    size_t place;
 };
 
 /* On a terminal or as JSON lines, a few times a second. It keeps out of a line of the target's. */
@@ -31,6 +42,9 @@ void display_tell(void *display, const char *text);
 /* For JSON lines: the last figures, and why the capture ended. */
 void display_end(struct display *display, const struct capture *capture, int64_t elapsed_ms,
                  const char *reason);
+
+/* For a command that opens the capture. */
+void display_quote_input_options(const struct arguments *arguments, struct out *line);
 
 /* Lists the files, and writes the .tef of each. */
 void display_summary(const struct arguments *arguments, const struct capture *capture,

@@ -35,7 +35,7 @@ struct command {
     const char *usage;   /* what follows the name, such as "FILE -o OUT" */
     const char *summary; /* one line, for the list of commands */
     const char *details; /* lines that end its help, such as examples; may be NULL */
-    const struct command_option *options[4];
+    const struct command_option *options[6];
     size_t min_operands, max_operands;
     bool takes_program; /* otherwise what follows "--" is operands */
     enum exit_status (*run)(const struct arguments *arguments);

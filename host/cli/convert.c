@@ -4,6 +4,7 @@
 #include "cli/message.h"
 #include "cli/page.h"
 #include "cli/selection.h"
+#include "cli/several.h"
 #include "cli/target.h"
 #include "export/contents.h"
 #include "export/csv.h"
@@ -81,7 +82,7 @@ static bool write_file(struct conversion *conversion, struct error *error)
     if (!selection_parse(&selection, arguments, error) ||
         !read_weight(&selection.filter, arguments, error))
         return false;
-    struct trace *trace = input_load(arguments, conversion->input, error);
+    struct trace *trace = several_load(arguments, NULL, error);
     bool done = trace && selection_match(&selection, arguments, trace, error) &&
                 output_open(&output, conversion->target, OUTPUT_REPLACE, error);
     if (done) {
@@ -111,14 +112,15 @@ static bool add_to_page(struct conversion *conversion, struct out *page, const c
 static bool write_page(struct conversion *conversion, struct error *error)
 {
     const struct arguments *arguments = conversion->arguments;
-    const char *name = input_name(conversion->input, "");
+    struct out title = {0};
+    const char *name = several_title(arguments, &title);
     const char *old = option_value(arguments, "baseline");
     struct model_tally tally = inputs_begin(arguments, old != NULL);
     struct out page = {0};
     out_bytes(&page, page_html.bytes, page_html.size);
     struct output output;
     bool done = add_to_page(conversion, &page, "trace", name,
-                            new_input_load(arguments, conversion->input, &tally, error), error) &&
+                            several_load(arguments, &tally, error), error) &&
                 (!old || add_to_page(conversion, &page, "baseline", input_name(old, name),
                                      old_input_load(arguments, old, &tally, error), error)) &&
                 output_open(&output, conversion->target, OUTPUT_REPLACE, error);
@@ -127,6 +129,7 @@ static bool write_page(struct conversion *conversion, struct error *error)
         done = output_close(&output, error);
     }
     out_free(&page);
+    out_free(&title);
     return done;
 }
 
@@ -134,6 +137,9 @@ static bool choose_format(struct conversion *conversion, struct error *error)
 {
     const char *target = conversion->target;
     const char *name = option_value(conversion->arguments, "format");
+    if (!target && conversion->arguments->operands.count > 1)
+        return error_set(error, "say where to write; if that is '%s', put -o before it",
+                         *VEC_LAST(&conversion->arguments->operands));
     if (!target || !*target)
         return error_set(error, "say where to write, as in -o trace.tef");
     if (!name && (!*path_name(target) || file_kind(target) == FILE_FOLDER))
@@ -169,7 +175,9 @@ static bool check_options(const struct conversion *conversion, struct error *err
         return error_set(error, "--baseline is for .html; other formats hold one trace");
     if (conversion->with_source && format != EXPORT_HTML && format != EXPORT_TEF)
         return error_set(error, "--with-source is for .html and .tef; other formats hold none");
-    return old_input_check(arguments, error);
+    if (format == EXPORT_NONE && arguments->operands.count > 1)
+        return error_set(error, "clean CTF holds one recording; write several as .tef or .html");
+    return old_input_check(arguments, error) && several_check(arguments, error);
 }
 
 static bool convert(struct conversion *conversion, struct error *error)
@@ -208,7 +216,7 @@ static const struct command_option options[] = {
 
 const struct command convert_command = {
     .name = "convert",
-    .usage = "FILE -o OUT",
+    .usage = "FILE... -o OUT",
     .summary = "Write a trace in another format",
     .details = "OUT's ending chooses the format:\n"
                "  .html         the viewer and the trace in one file, to share\n"
@@ -216,9 +224,9 @@ const struct command convert_command = {
                "  .folded       folded stacks, for flame graph tools\n"
                "  .svg          a flame graph, which zooms and searches in a browser\n"
                "  .csv          a row for each span, event and sample\n"
-               "  DIR/          clean CTF, for babeltrace2 and Trace Compass\n",
-    .options = {options, selection_options, input_options, old_input_options},
+               "  DIR/          clean CTF, for babeltrace2 and Trace Compass\n\n" SEVERAL_HELP,
+    .options = {options, selection_options, input_options, several_options, old_input_options},
     .min_operands = 1,
-    .max_operands = 1,
+    .max_operands = TRACE_MAX_SOURCES,
     .run = run,
 };

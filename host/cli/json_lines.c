@@ -5,6 +5,7 @@
 #include "os/stop.h"
 
 static bool are_on;
+static const char *speaker;
 static struct out text;
 static struct json line;
 
@@ -19,11 +20,23 @@ bool json_lines_are_on(void)
     return are_on;
 }
 
+void json_lines_speak_for(const char *source)
+{
+    speaker = source;
+}
+
+const char *json_lines_speaker(void)
+{
+    return speaker;
+}
+
 struct json *json_line_begin(const char *event)
 {
     line = (struct json){.out = &text};
     json_begin_object(&line, NULL);
     json_string(&line, "event", event);
+    if (speaker)
+        json_string(&line, "source", speaker);
     return &line;
 }
 

@@ -9,6 +9,10 @@
 void json_lines_start(void);
 bool json_lines_are_on(void);
 
+/* The source of a capture that the next lines and messages are about, or NULL for none. */
+void json_lines_speak_for(const char *source);
+const char *json_lines_speaker(void);
+
 /* Add members to the result, then send it. One line is open at a time. */
 struct json *json_line_begin(const char *event);
 void json_line_send(void);

@@ -40,10 +40,19 @@ void progress_clear(void)
     progress.due = 0;
 }
 
+static void write_speaker(struct out *line)
+{
+    if (!json_lines_speaker())
+        return;
+    out_printable(line, json_lines_speaker());
+    out_text(line, ": ");
+}
+
 static void say(const char *label, const char *colour, const char *text)
 {
     progress_clear();
     struct out line = {0};
+    write_speaker(&line);
     out_printable(&line, text);
     bool coloured = terminal_has_colour(TERMINAL_ERRORS);
     terminal_say("%s%s:%s %s\n", coloured ? colour : "", label, coloured ? "\033[0m" : "",
@@ -81,7 +90,9 @@ void print_warning(const char *text)
 void print_note(const char *before, const char *text)
 {
     struct out line = {0};
+    write_speaker(&line);
+    out_text(&line, before);
     out_printable(&line, text);
-    terminal_say("%s%s\n", before, out_string(&line));
+    terminal_say("%s\n", out_string(&line));
     out_free(&line);
 }

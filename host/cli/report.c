@@ -1,6 +1,7 @@
 #include "cli/input.h"
 #include "cli/message.h"
 #include "cli/selection.h"
+#include "cli/several.h"
 #include "cli/style.h"
 #include "load/disassembler.h"
 #include "os/output.h"
@@ -93,9 +94,11 @@ static enum exit_status run(const struct arguments *arguments)
         error_set(&error, "--disassemble needs --function NAME, and writes text or JSON");
         return fail_usage(arguments->command, &error);
     }
+    if (!several_check(arguments, &error))
+        return fail_usage(arguments->command, &error);
     if (!selection_parse(&selection, arguments, &error))
         return fail(&error);
-    struct trace *trace = input_load(arguments, arguments->operands.items[0], &error);
+    struct trace *trace = several_load(arguments, NULL, &error);
     bool done = trace && selection_match(&selection, arguments, trace, &error) &&
                 analyse(arguments, trace, &selection.filter, &error);
     selection_free(&selection);
@@ -105,16 +108,15 @@ static enum exit_status run(const struct arguments *arguments)
 
 const struct command report_command = {
     .name = "report",
-    .usage = "FILE",
+    .usage = "FILE...",
     .summary = "Show where the time and the memory went",
-    .details =
-        "FILE is a capture, a CTF folder, TEF, a text trace or perf.data; - is standard input.\n"
-        "\n"
-        "  wall  from a span's start to its end\n"
-        "  cpu   wall, less preemption, interrupts and the recorder's own cost\n"
-        "  self  cpu, less the cpu of the spans inside it\n",
-    .options = {options, selection_options, input_options},
+    .details = "FILE is a capture, a CTF folder, TEF, a text trace or perf.data; - is standard "
+               "input.\n" SEVERAL_HELP "\n"
+               "  wall  from a span's start to its end\n"
+               "  cpu   wall, less preemption, interrupts and the recorder's own cost\n"
+               "  self  cpu, less the cpu of the spans inside it\n",
+    .options = {options, selection_options, input_options, several_options},
     .min_operands = 1,
-    .max_operands = 1,
+    .max_operands = TRACE_MAX_SOURCES,
     .run = run,
 };

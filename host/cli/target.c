@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "cli/input.h"
+#include "cli/several.h"
 #include "export/format.h"
 #include "import/anemo/text.h"
 #include "import/tef/tef.h"
@@ -18,9 +19,13 @@ static bool is_input(const struct arguments *arguments, const char *path)
         if (strcmp(given->option->name, "output") != 0 && path_is_same_file(given->value, path))
             return true;
     }
-    struct load_options options = input_load_options(arguments);
-    VEC_EACH (operand, &arguments->operands) {
-        if (load_reads_file(*operand, &options, path))
+    struct load_options options;
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        struct arguments one;
+        several_pick(&one, arguments, i, &(struct error){""});
+        options = input_load_options(&one);
+        arguments_free(&one);
+        if (load_reads_file(arguments->operands.items[i], &options, path))
             return true;
     }
     const char *old = option_value(arguments, "baseline");

@@ -6,6 +6,7 @@
 #include "cli/input.h"
 #include "cli/json_lines.h"
 #include "cli/message.h"
+#include "cli/several.h"
 #include "load/disassembler.h"
 #include "os/desktop.h"
 #include "os/file.h"
@@ -27,7 +28,7 @@ struct viewing {
     struct load_disassembler disassembler;
     struct model_tally tally;
     struct live *live;
-    struct out opening_page;
+    struct out opening_page, title;
     bool has_bytes;
     atomic_bool abandoned;
 };
@@ -83,11 +84,13 @@ static bool load_baseline(struct viewing *viewing, struct error *error)
                            error);
 }
 
-static enum exit_status view_file(struct viewing *viewing, const char *path)
+static enum exit_status view_files(struct viewing *viewing)
 {
     struct error error;
-    struct trace *trace = new_input_load(viewing->arguments, path, &viewing->tally, &error);
-    if (!trace || !subject_show(&viewing->subject, trace, input_name(path, ""), &error) ||
+    struct trace *trace = several_load(viewing->arguments, &viewing->tally, &error);
+    if (!trace ||
+        !subject_show(&viewing->subject, trace, several_title(viewing->arguments, &viewing->title),
+                      &error) ||
         !load_baseline(viewing, &error))
         return fail(&error);
     input_print_warnings(trace);
@@ -148,8 +151,17 @@ static bool is_source(const struct arguments *arguments, const char *name)
 
 static bool check_usage(const struct arguments *arguments, struct error *error)
 {
-    if (arguments->operands.count + (arguments->program && *arguments->program) != 1)
-        return error_set(error, "name one trace or one source");
+    if (!arguments->operands.count == !(arguments->program && *arguments->program))
+        return error_set(error, "name one source, or one trace or more");
+    VEC_EACH (name, &arguments->operands) {
+        if (arguments->operands.count > 1 && is_source(arguments, *name))
+            return error_set(error,
+                             "%s: only one source can be followed live; record several with 'anemo "
+                             "capture', and view the files",
+                             *name);
+    }
+    if (!several_check(arguments, error))
+        return false;
     if (!arguments->operands.count || is_source(arguments, arguments->operands.items[0]))
         return true;
     for (const struct command_option *option = capture_options; option->name; option++) {
@@ -175,11 +187,12 @@ static enum exit_status run(const struct arguments *arguments)
     const char *name = arguments->operands.count ? *arguments->operands.items : NULL;
     enum exit_status status =
         name && !is_source(arguments, name)
-            ? view_file(&viewing, name)
+            ? view_files(&viewing)
             : view_source(&viewing, name ? file_display_name(name) : *arguments->program);
     server_stop(viewing.server);
     desktop_remove_page(&viewing.opening_page);
     subject_free(&viewing.subject);
+    out_free(&viewing.title);
     live_free(viewing.live);
     return status;
 }
@@ -195,12 +208,12 @@ static const struct command_option options[] = {
 
 const struct command view_command = {
     .name = "view",
-    .usage = "FILE | SOURCE",
+    .usage = "FILE... | SOURCE",
     .summary = "Explore a trace in the browser, or follow a running target",
     .details = "FILE is as for 'anemo report'. SOURCE is as for 'anemo capture', and is saved in\n"
-               "the same way while the viewer follows it.\n",
-    .options = {options, input_options, old_input_options, capture_options},
-    .max_operands = 1,
+               "the same way while the viewer follows it.\n" SEVERAL_HELP,
+    .options = {options, input_options, several_options, old_input_options, capture_options},
+    .max_operands = TRACE_MAX_SOURCES,
     .takes_program = true,
     .run = run,
 };

@@ -103,7 +103,7 @@ static void write_labels(struct tef_writer *writer)
     for (size_t cpu = 0; cpu < trace->cpus.count; cpu++) {
         if (!trace->cpus.items[cpu].runs.count)
             continue;
-        out_printf(&writer->name, "CPU %zu", cpu);
+        trace_cpu_name(trace, (uint32_t)cpu, &writer->name);
         write_label(writer, "thread_name", tef_cpu_track(trace, cpu));
     }
 }

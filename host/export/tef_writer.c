@@ -30,6 +30,9 @@ void tef_start_lists(struct tef_writer *writer)
 
 static uint64_t pid_of(const struct trace *trace, uint32_t track)
 {
+    size_t cpu = track - trace->threads.count;
+    if (trace->sources.count && cpu < trace->cpus.count && trace->cpus.items[cpu].runs.count)
+        track = trace->cpus.items[cpu].runs.items->thread; /* so that it lies with its source */
     if (track >= trace->threads.count)
         return 0;
     return trace->processes.items[trace->threads.items[track].process].id;

@@ -7,7 +7,8 @@
 
 #define DOUBTFUL_ERROR_NS 1000000
 
-bool align_fit(struct alignments *all, struct clock_fit *fit, const struct clock_points *points, double tick)
+bool align_fit(struct alignments *all, struct clock_fit *fit, const struct clock_points *points,
+               double tick)
 {
     enum fit_result result = clock_fit_make(fit, points, tick);
     if (result == FIT_NO_MEMORY)
@@ -15,7 +16,8 @@ bool align_fit(struct alignments *all, struct clock_fit *fit, const struct clock
     return result == FIT_DONE;
 }
 
-void align_add_point(struct alignments *all, struct clock_points *points, int64_t time, double offset)
+void align_add_point(struct alignments *all, struct clock_points *points, int64_t time,
+                     double offset)
 {
     if (VEC_PUSH(&points->rows))
         *VEC_LAST(&points->rows) = (struct clock_point){time, offset};
@@ -58,7 +60,8 @@ static bool take_readings(struct aligned_boot *boots, const struct trace *trace)
             struct sync_readings *lists[] = {&boot->marks, &boot->counts, &boot->own_counts};
             if (!VEC_PUSH(&lists[i]->rows))
                 return false;
-            *VEC_LAST(&lists[i]->rows) = (struct sync_reading){mark->time, (uint64_t)mark->values[0]};
+            *VEC_LAST(&lists[i]->rows) =
+                (struct sync_reading){mark->time, (uint64_t)mark->values[0]};
         }
     }
     return true;
@@ -72,10 +75,12 @@ static bool take_source(struct alignments *all, uint32_t source)
         return false;
     for (size_t i = 0; i < trace->boots.count; i++) {
         const struct trace_boot *own = &trace->boots.items[i];
-        all->boots.items[first + i] = (struct aligned_boot){
-            own, .group = NO_INDEX,
-            .placement = {.device_start = own->device_start, .clock_hz = own->clock_hz,
-                          .cpu_hz = own->cpu_hz, .source = source}};
+        all->boots.items[first + i] =
+            (struct aligned_boot){own, .group = NO_INDEX,
+                                  .placement = {.device_start = own->device_start,
+                                                .clock_hz = own->clock_hz,
+                                                .cpu_hz = own->cpu_hz,
+                                                .source = source}};
     }
     return take_readings(all->boots.items + first, trace);
 }
@@ -92,7 +97,8 @@ static void warn_of_source(const struct alignments *all, uint32_t source)
             continue;
         bool is_loose = boot->placement.alignment == ALIGNED_BY_NOTHING;
         loose += is_loose;
-        has_readings |= boot->marks.rows.count || boot->counts.rows.count || boot->own_counts.rows.count;
+        has_readings |=
+            boot->marks.rows.count || boot->counts.rows.count || boot->own_counts.rows.count;
         has_unknown_error |= !is_loose && boot->placement.error < 0;
         error = MAX(error, boot->placement.error);
     }
@@ -126,7 +132,8 @@ bool align_sources(struct alignments *all)
     bool has_room = true;
     for (uint32_t source = 1; has_room && source <= all->inputs->count; source++)
         has_room = take_source(all, source);
-    if (!has_room || !VEC_RESERVE(&all->groups, all->boots.count) || !VEC_RESERVE(&all->sets, all->boots.count))
+    if (!has_room || !VEC_RESERVE(&all->groups, all->boots.count) ||
+        !VEC_RESERVE(&all->sets, all->boots.count))
         trace_no_memory(all->merged);
     void (*const steps[])(struct alignments *) = {align_by_counter, align_by_marks, align_lay_out};
     for (size_t i = 0; i < COUNT_OF(steps) && !all->merged->failed; i++)

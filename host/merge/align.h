@@ -50,7 +50,7 @@ struct aligned_set {
 
 struct alignments {
     const struct merge_inputs *inputs;
-    struct trace *merged;            /* takes warnings, and a failure */
+    struct trace *merged;           /* takes warnings, and a failure */
     VEC(struct aligned_boot) boots; /* by source, and then by time */
     VEC(struct aligned_group) groups;
     VEC(struct aligned_set) sets;
@@ -73,10 +73,13 @@ void align_lay_out(struct alignments *all);
 void align_join_group(struct alignments *all, struct aligned_boot *boot, uint32_t group);
 
 /* False if there is no fit, with the merged trace failed if that is for lack of memory. */
-bool align_fit(struct alignments *all, struct clock_fit *fit, const struct clock_points *points, double tick);
-void align_add_point(struct alignments *all, struct clock_points *points, int64_t time, double offset);
+bool align_fit(struct alignments *all, struct clock_fit *fit, const struct clock_points *points,
+               double tick);
+void align_add_point(struct alignments *all, struct clock_points *points, int64_t time,
+                     double offset);
 
-static inline const char *aligned_name(const struct alignments *all, const struct aligned_boot *boot)
+static inline const char *aligned_name(const struct alignments *all,
+                                       const struct aligned_boot *boot)
 {
     return all->inputs->items[boot->placement.source - 1].name;
 }

@@ -23,9 +23,11 @@ static double lead_of_counter(const struct alignments *all, const struct aligned
 {
     double tick = boot_tick(boot->own);
     VEC_EACH (reading, &boot->own_counts.rows) {
-        double wraps = ((double)reading->value - (double)device_time(boot, reading->time) / tick) / WRAP_TICKS;
+        double wraps =
+            ((double)reading->value - (double)device_time(boot, reading->time) / tick) / WRAP_TICKS;
         double lead = fmax(round(wraps), 0) * WRAP_TICKS * tick;
-        if (fabs(wraps - round(wraps)) * WRAP_TICKS * tick < LONGEST_READING_NS + tick && lead < (double)FIT_MAX_TIME)
+        if (fabs(wraps - round(wraps)) * WRAP_TICKS * tick < LONGEST_READING_NS + tick &&
+            lead < (double)FIT_MAX_TIME)
             return lead;
     }
     return all->inputs->has_same_clock ? 0 : NAN;
@@ -49,7 +51,9 @@ static struct counter find_counter(const struct alignments *all)
         const struct sync_reading *first = counts->rows.items;
         const struct sync_reading *last = VEC_LAST(&counts->rows);
         if (last->value > first->value && last->time > first->time)
-            return (struct counter){(double)(last->time - first->time) / (double)(last->value - first->value), first->value};
+            return (struct counter){(double)(last->time - first->time) /
+                                        (double)(last->value - first->value),
+                                    first->value};
     }
     return (struct counter){0};
 }
@@ -73,7 +77,8 @@ static bool fit_counts(struct alignments *all, struct aligned_boot *boot, struct
         double time = (double)(int64_t)(reading->value - counter.zero) * counter.tick;
         align_add_point(all, &points, reading->time, time - (double)reading->time);
     }
-    bool fits = counter.tick > 0 && align_fit(all, &boot->to_group, &points, fmax(counter.tick, boot_tick(boot->own)));
+    bool fits = counter.tick > 0 &&
+                align_fit(all, &boot->to_group, &points, fmax(counter.tick, boot_tick(boot->own)));
     VEC_FREE(&points.rows);
     if (!fits)
         return false;
@@ -92,14 +97,17 @@ void align_by_counter(struct alignments *all)
         if (!take_own_clock(all, boot) && !fit_counts(all, boot, counter))
             continue;
         bool is_first = !last || last->placement.source != boot->placement.source;
-        align_join_group(all, boot, is_first ? 0 : last->group + (boot_in_group(boot).start < boot_in_group(last).end));
+        align_join_group(
+            all, boot,
+            is_first ? 0 : last->group + (boot_in_group(boot).start < boot_in_group(last).end));
         last = boot;
     }
     VEC_EACH (group, &all->groups) {
         if (group->sources != all->groups.items->sources)
-            trace_warn(all->merged,
-                       "the shared counter starts over more often in some traces than in others; "
-                       "they are paired from the first boot, so check that all began in the same one");
+            trace_warn(
+                all->merged,
+                "the shared counter starts over more often in some traces than in others; "
+                "they are paired from the first boot, so check that all began in the same one");
     }
     VEC_EACH (boot, &all->boots) {
         if (boot->group == NO_INDEX)

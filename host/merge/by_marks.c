@@ -74,7 +74,8 @@ static int32_t find_missed_rounds(const struct matcher *matcher, size_t first)
         int32_t missed = i % 2 ? (i + 1) / 2 : -i / 2;
         size_t common = 0;
         for (size_t row = first; row < matcher->sightings.count; row++)
-            common += map_get(&matcher->instants_by_key, key_of(&matcher->sightings.items[row], missed)) != NO_INDEX;
+            common += map_get(&matcher->instants_by_key,
+                              key_of(&matcher->sightings.items[row], missed)) != NO_INDEX;
         if (common > most) {
             most = common;
             best = missed;
@@ -90,7 +91,8 @@ static bool link_sighting(struct matcher *matcher, uint32_t index, int32_t misse
     sighting->instant = map_get(&matcher->instants_by_key, key);
     if (sighting->instant == NO_INDEX) {
         sighting->instant = (uint32_t)matcher->instants.count;
-        if (!VEC_PUSH(&matcher->instants) || !map_put(&matcher->instants_by_key, key, sighting->instant))
+        if (!VEC_PUSH(&matcher->instants) ||
+            !map_put(&matcher->instants_by_key, key, sighting->instant))
             return false;
         *VEC_LAST(&matcher->instants) = (struct instant){NO_INDEX, .set = NO_INDEX};
     }
@@ -123,9 +125,9 @@ static bool take_source(struct matcher *matcher, uint32_t source)
     return true;
 }
 
-#define EACH_SIGHTING(sighting, matcher, last, link)                                            \
-    for (const struct sighting *sighting = sighting_at(matcher, last); sighting; \
-         (sighting) = sighting_at(matcher, (sighting)->link))
+#define EACH_SIGHTING(each, matcher, last, link)                         \
+    for (const struct sighting *each = sighting_at(matcher, last); each; \
+         (each) = sighting_at(matcher, (each)->link))
 
 static const struct sighting *sighting_at(const struct matcher *matcher, uint32_t index)
 {
@@ -160,7 +162,8 @@ static void join_set(struct matcher *matcher, uint32_t index)
 
 static int compare_points(const void *left, const void *right)
 {
-    return COMPARE(((const struct clock_point *)left)->time, ((const struct clock_point *)right)->time);
+    return COMPARE(((const struct clock_point *)left)->time,
+                   ((const struct clock_point *)right)->time);
 }
 
 /* The error counts only while there is something to be aligned with. */

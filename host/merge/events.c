@@ -54,7 +54,8 @@ void merge_runs(struct part *part)
     }
 }
 
-static void merge_states_of(struct part *part, const struct trace_thread *own, struct trace_thread *thread)
+static void merge_states_of(struct part *part, const struct trace_thread *own,
+                            struct trace_thread *thread)
 {
     int64_t last_time = 0;
     EACH_COPY (state, part, ROW_STATE, &own->states, &thread->states) {
@@ -63,7 +64,8 @@ static void merge_states_of(struct part *part, const struct trace_thread *own, s
             part_boot(part, state->time, state->state == THREAD_UNKNOWN ? state->time : end);
         int64_t time = aligned_time(part->alignments, boot, state->time);
         state->time = last_time = MAX(time, last_time);
-        state->cause = (state->state == THREAD_BLOCKED ? part_site : part_thread)(part, state->cause);
+        state->cause =
+            (state->state == THREAD_BLOCKED ? part_site : part_thread)(part, state->cause);
         state->cpu = (uint8_t)(state->cpu + part->first_cpu);
     }
 }
@@ -76,6 +78,16 @@ void merge_states(struct part *part)
         merge_states_of(part, own, thread);
         EACH_COPY (priority, part, ROW_PRIORITY, &own->priorities, &thread->priorities)
             priority->time = part_time(part, priority->time);
+    }
+}
+
+void merge_lockouts(struct part *part)
+{
+    EACH_COPY (lockout, part, ROW_LOCKOUT, &part->from->lockouts, &part->into->lockouts) {
+        part_move(part, &lockout->start, &lockout->end);
+        lockout->thread = part_thread(part, lockout->thread);
+        lockout->site = part_site(part, lockout->site);
+        lockout->cpu = (uint8_t)(lockout->cpu + part->first_cpu);
     }
 }
 
@@ -102,9 +114,9 @@ void merge_crashes(struct part *part)
         frame->crash += first;
 }
 
-#define DEFINE_ORDER(name, type, member)                                              \
-    static int name(const void *left, const void *right)                              \
-    {                                                                                 \
+#define DEFINE_ORDER(name, type, member)                                             \
+    static int name(const void *left, const void *right)                             \
+    {                                                                                \
         return COMPARE(((const type *)left)->member, ((const type *)right)->member); \
     }
 
@@ -116,6 +128,7 @@ struct crash_place {
 DEFINE_ORDER(compare_spans, struct trace_span, start)
 DEFINE_ORDER(compare_marks, struct trace_mark, time)
 DEFINE_ORDER(compare_samples, struct trace_sample, time)
+DEFINE_ORDER(compare_lockouts, struct trace_lockout, end)
 DEFINE_ORDER(compare_gaps, struct trace_gap, end)
 DEFINE_ORDER(compare_crashes, struct trace_crash, time)
 DEFINE_ORDER(compare_crash_places, struct crash_place, time)
@@ -170,6 +183,7 @@ void merge_order(struct trace *trace)
     VEC_SORT(&trace->spans, compare_spans);
     VEC_SORT(&trace->marks, compare_marks);
     VEC_SORT(&trace->profile.samples, compare_samples);
+    VEC_SORT(&trace->lockouts, compare_lockouts);
     VEC_SORT(&trace->gaps, compare_gaps);
     if (!find_parents(trace) || !order_crashes(trace))
         trace_no_memory(trace);

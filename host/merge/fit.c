@@ -10,7 +10,8 @@ enum {
     POINTS_OF_A_PIECE = 16,
     STRAY_SPREADS = 8, /* times the median distance from the line */
     STRAY_TICKS = 2,
-    MOST_STRAYS_IN_A_ROW = 2, /* marks are late now and then, but more in a row are the clock's doing */
+    MOST_STRAYS_IN_A_ROW =
+        2, /* marks are late now and then, but more in a row are the clock's doing */
 };
 
 #define FASTEST_DRIFT 0.1 /* an RC oscillator stays well within it */
@@ -72,7 +73,8 @@ static void find_strays(const struct fitter *fitter, size_t first, size_t count)
     double spread = median(fitter->scratch, count);
     double limit = MAX(STRAY_SPREADS * spread, STRAY_TICKS * fitter->tick);
     for (size_t i = 0; i < count; i++)
-        fitter->is_stray[first + i] = fabs(points[i].offset - line_at(line, points[i].time)) > limit;
+        fitter->is_stray[first + i] =
+            fabs(points[i].offset - line_at(line, points[i].time)) > limit;
 }
 
 /* By least squares, without the strays. */
@@ -120,14 +122,16 @@ static double offset_at(const struct clock_fit *fit, int64_t time)
 static void add_knot(struct clock_fit *fit, struct line line, int64_t time)
 {
     if (!fit->knots.rows.count || VEC_LAST(&fit->knots.rows)->time < time)
-        fit->knots.rows.items[fit->knots.rows.count++] = (struct clock_point){time, line_at(line, time)};
+        fit->knots.rows.items[fit->knots.rows.count++] =
+            (struct clock_point){time, line_at(line, time)};
 }
 
 static void measure(struct clock_fit *fit, const struct fitter *fitter)
 {
     double error = 0;
     for (size_t first = 0, end; first < fitter->count; first = end) {
-        for (end = first + 1; end < fitter->count && fitter->is_stray[end] == fitter->is_stray[first];)
+        for (end = first + 1;
+             end < fitter->count && fitter->is_stray[end] == fitter->is_stray[first];)
             end++;
         if (fitter->is_stray[first] && end - first <= MOST_STRAYS_IN_A_ROW) {
             fit->strays += (uint32_t)(end - first);
@@ -189,14 +193,16 @@ static enum fit_result fit_best(struct clock_fit *fit, const struct fitter *fitt
     return result == FIT_NO_MEMORY ? result : FIT_DONE;
 }
 
-enum fit_result clock_fit_make(struct clock_fit *fit, const struct clock_points *points, double tick)
+enum fit_result clock_fit_make(struct clock_fit *fit, const struct clock_points *points,
+                               double tick)
 {
     size_t count = points->rows.count;
     if (!count)
         return FIT_IMPOSSIBLE;
     struct fitter fitter = {points->rows.items, count, tick, calloc(count, sizeof(double)),
                             calloc(count, sizeof(bool))};
-    enum fit_result result = fitter.scratch && fitter.is_stray ? fit_best(fit, &fitter) : FIT_NO_MEMORY;
+    enum fit_result result =
+        fitter.scratch && fitter.is_stray ? fit_best(fit, &fitter) : FIT_NO_MEMORY;
     free(fitter.scratch);
     free(fitter.is_stray);
     if (result != FIT_DONE)

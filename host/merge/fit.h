@@ -32,7 +32,8 @@ enum fit_result {
 };
 
 /* `tick` is the coarser clock's, in ns. */
-enum fit_result clock_fit_make(struct clock_fit *fit, const struct clock_points *points, double tick);
+enum fit_result clock_fit_make(struct clock_fit *fit, const struct clock_points *points,
+                               double tick);
 bool clock_fit_shift(struct clock_fit *fit, double offset); /* false: out of memory */
 void clock_fit_free(struct clock_fit *fit);
 

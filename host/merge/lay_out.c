@@ -82,7 +82,8 @@ static void place_sets(struct alignments *all, struct set_place *places)
             end = extent.end + place->shift;
         }
         if (end > FIT_MAX_TIME) {
-            trace_fail(all->merged, "aligned, the traces span over four years; check their sync marks");
+            trace_fail(all->merged,
+                       "aligned, the traces span over four years; check their sync marks");
             return;
         }
         boot->shift = place->shift;
@@ -98,7 +99,8 @@ static void put_loose(struct aligned_boot *boot, int64_t start)
 }
 
 /* Where the source's first boot starts, if the loose ones lead up to the first that is aligned. */
-static int64_t start_of_source(const struct alignments *all, const struct aligned_boot *boot, int64_t otherwise)
+static int64_t start_of_source(const struct alignments *all, const struct aligned_boot *boot,
+                               int64_t otherwise)
 {
     int64_t loose = 0;
     for (uint32_t source = boot->placement.source;
@@ -132,7 +134,8 @@ static void place_boots(struct alignments *all)
         placement->start = aligned_time(all, boot, boot->own->start);
         placement->end = end = aligned_time(all, boot, boot->own->end);
         double length = (double)(placement->end - placement->start);
-        placement->drift_ppb = length > 0 ? llround(((double)own_length(boot) / length - 1) * 1e9) : 0;
+        placement->drift_ppb =
+            length > 0 ? llround(((double)own_length(boot) / length - 1) * 1e9) : 0;
     }
 }
 

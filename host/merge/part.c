@@ -78,7 +78,8 @@ double part_move(const struct part *part, int64_t *start, int64_t *end)
     const struct aligned_boot *boot = part_boot(part, *start, *end);
     int64_t length = *end - *start;
     *start = aligned_time(part->alignments, boot, *start);
-    *end = *end > boot->own->end ? part_time(part, *end) : aligned_time(part->alignments, boot, *end);
+    *end =
+        *end > boot->own->end ? part_time(part, *end) : aligned_time(part->alignments, boot, *end);
     return length ? (double)(*end - *start) / (double)length : 1;
 }
 

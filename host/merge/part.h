@@ -23,10 +23,10 @@ struct part {
 
 /* Appends a copy of each row of one of the source's tables, and lets the loop's body adapt it. Its
  * texts are carried over by then. */
-#define EACH_COPY(row, part, kind, from_table, into_table)                                        \
-    VEC_EACH (row##_own, from_table)                                                              \
-        for (__typeof__(*(into_table)->items) *row =                                              \
-                 part_copy(part, kind, VEC_PUSH(into_table), row##_own, sizeof *row##_own);       \
+#define EACH_COPY(row, part, kind, from_table, into_table)                                  \
+    VEC_EACH (row##_own, from_table)                                                        \
+        for (__typeof__(*(into_table)->items) *row =                                        \
+                 part_copy(part, kind, VEC_PUSH(into_table), row##_own, sizeof *row##_own); \
              row; (row) = NULL)
 
 /* Gives `to`, which is NULL when memory has run out. */
@@ -71,12 +71,14 @@ void merge_sites(struct part *part);
 void merge_series(struct part *part);
 void merge_symbols(struct part *part);
 void merge_memory_map(struct part *part);
+void merge_deadlines(struct part *part);
 
 /* events.c. Each source's rows go after those before, and merge_order() then interleaves them. */
 void merge_spans(struct part *part);
 void merge_marks(struct part *part);
 void merge_runs(struct part *part);
 void merge_states(struct part *part);
+void merge_lockouts(struct part *part);
 void merge_gaps(struct part *part);
 void merge_crashes(struct part *part);
 void merge_order(struct trace *trace);

@@ -19,7 +19,8 @@ static void advance(struct cursor *cursor)
     cursor->period = from->periods.items[cursor->next_period];
     cursor->factor = part_move(cursor->part, &cursor->period.start, &cursor->period.end);
     cursor->first_sum = cursor->end_sum;
-    while (cursor->end_sum < from->sums.count && from->sums.items[cursor->end_sum].period == cursor->next_period)
+    while (cursor->end_sum < from->sums.count &&
+           from->sums.items[cursor->end_sum].period == cursor->next_period)
         cursor->end_sum++;
     cursor->next_period++;
 }
@@ -28,18 +29,21 @@ static int64_t share_until(const struct trace_period *period, int64_t amount, in
 {
     if (time >= period->end)
         return amount;
-    return stretched(amount, (double)MAX(time - period->start, 0) / (double)MAX(period->end - period->start, 1));
+    return stretched(amount, (double)MAX(time - period->start, 0) /
+                                 (double)MAX(period->end - period->start, 1));
 }
 
 /* The shares of all the pieces add up to the amount exactly. */
-static int64_t share_of(const struct cursor *cursor, const struct trace_period *piece, int64_t amount)
+static int64_t share_of(const struct cursor *cursor, const struct trace_period *piece,
+                        int64_t amount)
 {
     const struct trace_period *period = &cursor->period;
     int64_t before = period->start < period->end ? share_until(period, amount, piece->start) : 0;
     return share_until(period, amount, piece->end) - before;
 }
 
-static int64_t time_share(const struct cursor *cursor, const struct trace_period *piece, int64_t time)
+static int64_t time_share(const struct cursor *cursor, const struct trace_period *piece,
+                          int64_t time)
 {
     return share_of(cursor, piece, stretched(time, cursor->factor));
 }
@@ -61,13 +65,17 @@ static void add_share(const struct cursor *cursor, struct trace_period *piece)
         }
         *VEC_LAST(&into->sums) = (struct trace_sum){
             (uint64_t)share_of(cursor, piece, (int64_t)MIN(own->count, (uint64_t)TRACE_MAX_TIME)),
-            time_share(cursor, piece, own->cpu), stretched(own->longest, cursor->factor),
-            (uint32_t)into->periods.count, part_site(part, own->site), part_thread(part, own->thread)};
+            time_share(cursor, piece, own->cpu),
+            stretched(own->longest, cursor->factor),
+            (uint32_t)into->periods.count,
+            part_site(part, own->site),
+            part_thread(part, own->thread)};
     }
 }
 
 /* The next stretch from `now` on in which no period begins or ends. False if there is none. */
-static bool next_piece(const struct cursor *cursors, size_t count, int64_t now, struct trace_period *piece)
+static bool next_piece(const struct cursor *cursors, size_t count, int64_t now,
+                       struct trace_period *piece)
 {
     *piece = (struct trace_period){.start = INT64_MAX, .end = INT64_MAX};
     for (const struct cursor *cursor = cursors; cursor < cursors + count; cursor++) {
@@ -76,7 +84,8 @@ static bool next_piece(const struct cursor *cursors, size_t count, int64_t now, 
     }
     for (const struct cursor *cursor = cursors; cursor < cursors + count; cursor++) {
         const struct trace_period *period = &cursor->period;
-        int64_t edge = period->start > piece->start ? period->start : MAX(period->end, piece->start);
+        int64_t edge =
+            period->start > piece->start ? period->start : MAX(period->end, piece->start);
         if (!cursor->is_done)
             piece->end = MIN(piece->end, edge);
     }
@@ -91,7 +100,8 @@ void merge_periods(struct part *parts, size_t count)
         cursors[i] = (struct cursor){.part = &parts[i]};
         advance(&cursors[i]);
     }
-    for (struct trace_period piece = {0}; !into->failed && next_piece(cursors, count, piece.end, &piece);) {
+    for (struct trace_period piece = {0};
+         !into->failed && next_piece(cursors, count, piece.end, &piece);) {
         for (struct cursor *cursor = cursors; cursor < cursors + count; cursor++) {
             if (cursor->is_done || cursor->period.start > piece.start)
                 continue;

@@ -22,7 +22,8 @@ static void merge_events(struct part *part)
                                    into->profile.events.items[index].unit != event.unit))
             index++;
         if (VEC_PUSH(&part->events))
-            *VEC_LAST(&part->events) = index < earlier ? index : trace_add_sampled_event(into, event);
+            *VEC_LAST(&part->events) =
+                index < earlier ? index : trace_add_sampled_event(into, event);
         else
             trace_no_memory(into);
     }

@@ -2,9 +2,11 @@
 #include "base/search.h"
 #include "merge/part.h"
 #include "trace/arenas.h"
+#include "trace/flows.h"
 #include "trace/names.h"
 
-static text_id label_of(struct part *part, void (*write)(const struct trace *, uint32_t, struct out *), size_t index)
+static text_id label_of(struct part *part,
+                        void (*write)(const struct trace *, uint32_t, struct out *), size_t index)
 {
     struct out name = {0};
     write(part->from, (uint32_t)index, &name);
@@ -27,7 +29,8 @@ void merge_totals(struct part *part)
     into->has_costs = from->has_costs && (is_first || into->has_costs);
     into->has_unseen_interrupts |= from->has_unseen_interrupts;
     into->has_roles |= from->has_roles;
-    into->format = is_first || strcmp(into->format, from->format) == 0 ? from->format : "Several formats";
+    into->format =
+        is_first || strcmp(into->format, from->format) == 0 ? from->format : "Several formats";
     VEC_EACH (warning, &from->warnings)
         trace_warn(into, "%s: %s", part->name, trace_text(from, *warning));
 
@@ -36,7 +39,8 @@ void merge_totals(struct part *part)
     if (cpus > TRACE_MAX_CPUS) {
         trace_fail(into, "together the traces have over %d CPUs; merge fewer", TRACE_MAX_CPUS);
     } else if (VEC_EXTEND(&into->cpus, cpus) && VEC_PUSH(&into->sources)) {
-        *VEC_LAST(&into->sources) = (struct trace_source){trace_intern_string(into, part->name), part->first_cpu};
+        *VEC_LAST(&into->sources) =
+            (struct trace_source){trace_intern_string(into, part->name), part->first_cpu};
         for (size_t cpu = part->first_cpu; cpu < cpus; cpu++)
             into->cpus.items[cpu].interrupts = NO_INDEX;
     } else {
@@ -65,8 +69,9 @@ void merge_processes(struct part *part)
             return;
         }
         *VEC_LAST(&part->processes) = index;
-        into->processes.items[index].name = own->name ? part_label(part, trace_text(part->from, own->name))
-                                                      : trace_intern_string(into, part->name);
+        into->processes.items[index].name =
+            own->name ? part_label(part, trace_text(part->from, own->name))
+                      : trace_intern_string(into, part->name);
     }
 }
 
@@ -80,7 +85,8 @@ void merge_threads(struct part *part)
         uint32_t index = trace_later_thread(into, into->processes.items[process].id, id);
         if (index == NO_INDEX)
             return;
-        struct trace_thread *row = part_copy(part, ROW_THREAD, &into->threads.items[index], own, sizeof *own);
+        struct trace_thread *row =
+            part_copy(part, ROW_THREAD, &into->threads.items[index], own, sizeof *own);
         memset(&row->states, 0, sizeof row->states);
         memset(&row->priorities, 0, sizeof row->priorities);
         row->id = id;
@@ -89,7 +95,8 @@ void merge_threads(struct part *part)
         row->name = label_of(part, trace_thread_name, index - part->first_thread);
     }
     for (size_t cpu = 0; cpu < part->from->cpus.count; cpu++)
-        into->cpus.items[part->first_cpu + cpu].interrupts = part_thread(part, part->from->cpus.items[cpu].interrupts);
+        into->cpus.items[part->first_cpu + cpu].interrupts =
+            part_thread(part, part->from->cpus.items[cpu].interrupts);
 }
 
 /* A model's layout and description move, since the source is about to be freed. */
@@ -102,12 +109,14 @@ void merge_models(struct part *part)
         uint32_t index = trace_model(into, id);
         if (index == NO_INDEX)
             return;
-        struct trace_model *row = part_copy(part, ROW_MODEL, &into->models.items[index], own, sizeof *own);
+        struct trace_model *row =
+            part_copy(part, ROW_MODEL, &into->models.items[index], own, sizeof *own);
         memset(&own->layout, 0, sizeof own->layout);
         own->description = NULL;
         row->id = id;
         row->name = label_of(part, trace_model_name, index - part->first_model);
-        row->stated_name = own->stated_name ? part_label(part, trace_text(part->from, own->stated_name)) : 0;
+        row->stated_name =
+            own->stated_name ? part_label(part, trace_text(part->from, own->stated_name)) : 0;
         row->arena_address = part_address(part, own->arena_address);
         VEC_EACH (entry, &row->layout)
             entry->model = index;
@@ -142,7 +151,8 @@ static bool has_loose_boot(const struct part *part)
 void merge_sites(struct part *part)
 {
     const struct trace *from = part->from;
-    if (!VEC_EXTEND(&part->sites, from->sites.count) || !VEC_EXTEND(&part->loose_sites, from->sites.count)) {
+    if (!VEC_EXTEND(&part->sites, from->sites.count) ||
+        !VEC_EXTEND(&part->loose_sites, from->sites.count)) {
         trace_no_memory(part->into);
         return;
     }
@@ -164,7 +174,8 @@ void merge_sites(struct part *part)
             part->loose_sites.items[i] = add_site(part, site);
         }
     }
-    EACH_COPY (total, part, ROW_FUNCTION_TOTAL, &from->function_totals, &part->into->function_totals) {
+    EACH_COPY (total, part, ROW_FUNCTION_TOTAL, &from->function_totals,
+               &part->into->function_totals) {
         int64_t start = part->boots[total->boot].placement.start;
         size_t boot = ROWS_UNTIL(&part->into->boots, end, start);
         total->site = part_site(part, total->site);
@@ -181,7 +192,8 @@ void merge_series(struct part *part)
         series.name = label_of(part, trace_series_name, (size_t)(own - part->from->series.items));
         series.address = series_is_region(own) ? part_address(part, own->address) : own->address;
         series.thread = part_thread(part, own->thread);
-        uint32_t index = trace_owned_series(into, series.kind, series.name, series.address, series.thread);
+        uint32_t index =
+            trace_owned_series(into, series.kind, series.name, series.address, series.thread);
         if (index == NO_INDEX)
             return;
         if (into->series.items[index].points.count) /* a late name has emptied this one */
@@ -215,5 +227,16 @@ void merge_memory_map(struct part *part)
     EACH_COPY (symbol, part, ROW_MEMORY_SYMBOL, &own->symbols.rows, &map->symbols.rows) {
         symbol->name = part_label(part, trace_text(part->into, symbol->name));
         symbol->address = part_address(part, symbol->address);
+    }
+}
+
+/* A name may be a flow's, which stays, or a thread's, which has its source's before it now. */
+void merge_deadlines(struct part *part)
+{
+    VEC_EACH (own, &part->from->deadlines) {
+        const char *name = trace_text(part->from, own->name);
+        trace_give_deadline(part->into, part_text(part, own->name), own->time);
+        if (!strstr(name, SOURCE_SEPARATOR))
+            trace_give_deadline(part->into, part_label(part, name), own->time);
     }
 }

@@ -20,7 +20,7 @@ struct kept_text {
  * cannot open a probe while we have it open. */
 static struct kept_text *place_for(uint64_t key)
 {
-    static struct kept_text kept[KEPT_TEXTS];
+    static _Thread_local struct kept_text kept[KEPT_TEXTS];
     struct kept_text *oldest = kept;
     for (struct kept_text *text = kept; text < kept + KEPT_TEXTS; text++) {
         if (text->key == key)

@@ -23,6 +23,7 @@ static void write_thread(struct report *report, const struct thread_track *track
     write_address(report, "id", thread->id);
     COLUMN(report, "process", NULL, AS_KNOWN_TEXT(report->trace, process->name));
     COLUMN(report, "pid", NULL, AS_ID(process->id));
+    COLUMN(report, "source", NULL, AS_ID(thread->source));
     COLUMN(report, "interrupts", NULL, AS_FLAG(thread->is_interrupts));
     COLUMN(report, "idle", NULL, AS_FLAG(thread->is_idle));
     COLUMN(report, "depth", NULL, AS_COUNT(track->spans.count));
@@ -77,7 +78,7 @@ static void write_series(struct report *report, const struct lane *lane, uint32_
     COLUMN(report, "points", NULL, AS_COUNT(series->points.count));
     COLUMN(report, "min", NULL, AS_KNOWN_REAL(all.min));
     COLUMN(report, "max", NULL, AS_KNOWN_REAL(all.max));
-    write_address(report, "address", series->address);
+    write_address(report, "address", trace_plain_address(report->trace, series->address));
     COLUMN(report, "size_bytes", NULL, AS_KNOWN(series->size));
     COLUMN(report, "thread", NULL, AS_INDEX(series->thread));
 }
@@ -119,6 +120,8 @@ void answer_summary(struct query *query, struct request *request, struct report 
         COLUMN(report, "end_ns", NULL, AS_INSTANT(trace->boots.items[table.index].end));
     }
     TABLE (table, report, "cpus", .count = trace->cpus.count) {
+        COLUMN(report, "name", NULL, NAME_OF(trace_cpu_name, table.index));
+        COLUMN(report, "source", NULL, AS_ID(trace_source_of_cpu(trace, table.index)));
         COLUMN(report, "runs", NULL, AS_COUNT(trace->cpus.items[table.index].runs.count));
         COLUMN(report, "interrupts", NULL, AS_INDEX(trace->cpus.items[table.index].interrupts));
     }

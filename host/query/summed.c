@@ -21,6 +21,12 @@ static double busy_time(const struct trace *trace, struct rows_range periods)
     return busy;
 }
 
+/* The interrupts of the first source have a column, and those of any other go as its threads do. */
+static uint32_t own_row(const struct trace *trace, const struct trace_sum *sum)
+{
+    return sum_source(trace, sum) > 1 ? sum_holder(trace, sum) : sum->thread;
+}
+
 /* `by_thread` is all zeros before and after. */
 static void write_periods(struct report *report, struct rows_range periods, int64_t *by_thread)
 {
@@ -30,14 +36,18 @@ static void write_periods(struct report *report, struct rows_range periods, int6
     for (size_t i = periods.first; i < periods.end; i++)
         add_time(&interrupts, trace->periods.items[i].interrupts);
     for (size_t i = sums.first; i < sums.end; i++) {
-        if (trace->sums.items[i].thread != NO_INDEX)
-            add_time(&by_thread[trace->sums.items[i].thread], trace->sums.items[i].cpu);
+        const struct trace_sum *sum = &trace->sums.items[i];
+        if (own_row(trace, sum) == NO_INDEX)
+            continue;
+        add_time(&by_thread[own_row(trace, sum)], sum->cpu);
+        interrupts = sum->site == NO_INDEX ? interrupts : MAX(interrupts - sum->cpu, 0);
     }
     COLUMN(report, "start_ns", NULL, AS_INSTANT(ROW_AT(&trace->periods, periods.first)->start));
     COLUMN(report, "end_ns", NULL, AS_INSTANT(ROW_AT(&trace->periods, periods.end - 1)->end));
     COLUMN(report, "interrupts_ns", NULL, AS_TIME(interrupts));
     TABLE (table, report, "threads", .count = sums.end - sums.first) {
-        uint32_t thread = ROW_AT(&trace->sums, sums.first + table.index)->thread;
+        uint32_t thread =
+            report->is_blank ? 0 : own_row(trace, &trace->sums.items[sums.first + table.index]);
         if ((thread == NO_INDEX || !by_thread[thread]) && !report->is_blank)
             continue;
         COLUMN(report, "thread", NULL, AS_ID(thread));

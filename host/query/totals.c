@@ -92,7 +92,7 @@ static void add_sums(const struct trace *trace, const struct filter *filter, uin
         struct trace_sum sum = sum_in_window(trace, i, window);
         if (sum.thread != NO_INDEX) {
             by_thread[sum.thread] += (uint64_t)sum.cpu;
-        } else if (filter_has_interrupts(filter, trace)) {
+        } else if (filter_has_thread(filter, sum_holder(trace, &sum))) {
             struct site_totals *row = &by_site[sum.site];
             row->count += sum.count;
             row->net.wall += (uint64_t)sum.cpu;

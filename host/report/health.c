@@ -43,6 +43,10 @@ static void write_identity(struct report *report)
     write_label(report, "Trace");
     out_printf(report->out, "%s, %s in %s", trace->format,
                units_counted(trace->events, "event").text, units_time(trace_end(trace)).text);
+    if (trace->sources.count) {
+        out_printf(report->out, ", merged from %zu traces\n", trace->sources.count);
+        return;
+    }
     if (trace->boots.count > 1)
         out_printf(report->out, ", %s", units_counted(trace->boots.count, "boot").text);
     if (trace->cpus.count > 1)
@@ -165,7 +169,7 @@ static void write_filter(struct report *report)
 static void write_boots(struct report *report)
 {
     size_t count = report->trace->boots.count;
-    TABLE (table, report, "boot_list", count > 1 ? "Boots" : NULL,
+    TABLE (table, report, "boot_list", count > 1 && !report->trace->sources.count ? "Boots" : NULL,
            "laid end to end; choose one with --boot", .count = count) {
         const struct trace_boot *boot = ROW_AT(&report->trace->boots, table.index);
         COLUMN(report, NULL, "boot", AS_COUNT(table.index + 1));
@@ -183,6 +187,8 @@ static void write_gaps(struct report *report)
     const struct trace *trace = report->trace;
     TABLE (table, report, "gaps", "Gaps", .count = trace->gaps.count, .rows_shown = GAPS_SHOWN) {
         const struct trace_gap *gap = ROW_AT(&trace->gaps, table.index);
+        if (trace->sources.count)
+            COLUMN(report, NULL, "on", NAME_OF(trace_cpu_name, gap->cpu));
         COLUMN(report, "start_ns", "start", AS_INSTANT(gap->start));
         COLUMN(report, "duration_ns", "length", AS_TIME(gap->end - gap->start));
         COLUMN(report, "events", "events", AS_COUNT(gap->events), UNKNOWN_IF(!gap->events));
@@ -222,6 +228,7 @@ void write_health(struct report *report)
     COLUMN(report, "unmatched_ends", NULL, AS_COUNT(orphan_ends(trace)));
     COLUMN(report, "has_scheduler_events", NULL, AS_FLAG(trace->has_scheduler));
     write_warnings(report, &analysis->warnings);
+    write_sources(report);
     write_boots(report);
     write_gaps(report);
     write_summed_stretches(report);

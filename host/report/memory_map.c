@@ -82,7 +82,7 @@ void write_memory_map(struct report *report)
             const struct memory_item *symbol = ROW_AT(&map->symbols.rows, table.index);
             COLUMN(report, "name", NULL, AS_NAME(trace_text(trace, symbol->name)));
             COLUMN(report, "file", NULL, AS_KNOWN_TEXT(trace, symbol->file));
-            COLUMN(report, "address", NULL, AS_ID(symbol->address));
+            COLUMN(report, "address", NULL, AS_ID(trace_plain_address(trace, symbol->address)));
             write_footprint(report, symbol->size);
         }
     }

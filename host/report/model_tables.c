@@ -252,7 +252,7 @@ static void write_arena(struct report *report, const struct model_profile *profi
     COLUMN(report, "scratch_bytes", NULL, AS_KNOWN(facts->scratch));
     COLUMN(report, "minimum_bytes", NULL, AS_KNOWN(facts->minimum));
     COLUMN(report, "needed_bytes", NULL, AS_KNOWN(arena->needed));
-    COLUMN(report, "address", NULL, AS_KNOWN(facts->address));
+    COLUMN(report, "address", NULL, AS_KNOWN(trace_plain_address(report->trace, facts->address)));
     COLUMN(report, "status", NULL, AS_INTEGER(facts->status),
            NULL_IF(!facts->address && !facts->status));
     TABLE (table, report, "shared_with", .shape = SHAPE_VALUES,

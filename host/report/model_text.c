@@ -79,7 +79,8 @@ static void write_arena(struct page *page, const struct arena_use *arena)
                        parts[i].label);
     }
     if (facts->address)
-        out_printf(text, "%s at 0x%08" PRIx64, text->buffer.count ? "," : "Arena:", facts->address);
+        out_printf(text, "%s at 0x%08" PRIx64, text->buffer.count ? "," : "Arena:",
+                   trace_plain_address(page->profile->trace, facts->address));
     write_paragraph(page, 2, TONE_PLAIN);
     if (arena->users == 1)
         return;

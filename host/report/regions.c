@@ -54,7 +54,7 @@ static void write_region(struct report *report, struct table *table)
     COLUMN(report, "name", "region", NAME_OF(trace_series_name, table->index));
     COLUMN(report, "kind", "kind", AS_TEXT(series_kinds[series->kind].name),
            .viewer_type = "SeriesKind");
-    COLUMN(report, "address", NULL, AS_ID(series->address));
+    COLUMN(report, "address", NULL, AS_ID(trace_plain_address(report->trace, series->address)));
     COLUMN(report, "samples", "samples", AS_COUNT(row->count), .spare = 3);
     COLUMN(report, "size_bytes", "size", AS_BYTES(series->size), NULL_IF(!series->size),
            .trails = true);

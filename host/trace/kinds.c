@@ -10,7 +10,7 @@ const struct site_properties site_kinds[] = {
     [SITE_KERNEL] = {"kernel", .has_spans = true, .outlasts_capture = true},
     [SITE_EVENT] = {.name = "event"},
     [SITE_LOG] = {.name = "log"},
-    [SITE_FLOW] = {.name = "flow"},
+    [SITE_FLOW] = {.name = "flow", .crosses_sources = true},
     [SITE_DEADLINE] = {.name = "deadline"},
     [SITE_WORK] = {"work", .has_spans = true, .outlasts_capture = true, .is_code = true},
     [SITE_TIMER] = {"timer", .has_spans = true, .outlasts_capture = true, .is_code = true},

@@ -32,6 +32,7 @@ struct site_properties {
     bool has_model;        /* and so it does not recurse */
     bool outlasts_capture; /* as main() does, so one that is cut by the end earns no warning */
     bool is_code;          /* with no name, it is known by the function at its address */
+    bool crosses_sources;  /* the cores of a merged trace share one of a name */
     bool holds_samples;    /* it says what a call stack does not, so samples are listed by it */
 };
 

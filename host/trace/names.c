@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "trace/sources.h"
+
 #include "trace/flows.h"
 
 const char *trace_role_name(const struct trace_thread *thread)
@@ -30,7 +32,24 @@ void trace_address_name(const struct trace *trace, uint64_t address, struct out 
     if (symbol)
         out_text(out, trace_text(trace, symbol->name));
     else
-        out_printf(out, "0x%08" PRIx64, address);
+        out_printf(out, "0x%08" PRIx64, trace_plain_address(trace, address));
+}
+
+void trace_source_prefix(const struct trace *trace, uint32_t source, struct out *out)
+{
+    if (source)
+        out_printf(out, "%s" SOURCE_SEPARATOR,
+                   trace_text(trace, trace->sources.items[source - 1].name));
+}
+
+void trace_cpu_name(const struct trace *trace, uint32_t cpu, struct out *out)
+{
+    uint32_t source = trace_source_of_cpu(trace, cpu);
+    struct cpu_range own = trace_cpus_of(trace, source);
+    trace_source_prefix(trace, source, out);
+    out_text(out, "CPU");
+    if (!source || own.end - own.first > 1)
+        out_printf(out, " %" PRIu32, cpu - own.first);
 }
 
 void trace_model_name(const struct trace *trace, uint32_t model, struct out *out)
@@ -51,6 +70,8 @@ void trace_site_short_name(const struct trace *trace, uint32_t site, struct out 
         trace_model_name(trace, key->model, out);
         return;
     }
+    if (!site_kinds[key->kind].has_model)
+        trace_source_prefix(trace, key->source, out);
     out_text(out, trace_text(trace, key->name));
     if (key->kind == SITE_LAYER) {
         out_printf(out, "%s_%" PRIu32 "_%" PRIu32, key->name ? "" : "layer", key->subgraph,
@@ -73,7 +94,7 @@ void trace_site_name(const struct trace *trace, uint32_t site, struct out *out)
 {
     const struct site_key *key = &trace->sites.items[site].key;
     trace_site_short_name(trace, site, out);
-    if (key->kind == SITE_LAYER && trace->models.count > 1) {
+    if (key->kind == SITE_LAYER && (trace->models.count > 1 || key->source)) {
         out_text(out, " (");
         trace_model_name(trace, key->model, out);
         out_char(out, ')');

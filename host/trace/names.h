@@ -13,8 +13,12 @@ const char *trace_gap_cause_name(enum gap_cause cause);
 void trace_site_short_name(const struct trace *trace, uint32_t site, struct out *out);
 void trace_site_name(const struct trace *trace, uint32_t site, struct out *out);
 void trace_thread_name(const struct trace *trace, uint32_t thread, struct out *out);
+void trace_cpu_name(const struct trace *trace, uint32_t cpu, struct out *out);
 void trace_model_name(const struct trace *trace, uint32_t model, struct out *out);
 void trace_series_name(const struct trace *trace, uint32_t series, struct out *out);
+
+/* What begins the names of a source of a merged trace. Nothing for source 0. */
+void trace_source_prefix(const struct trace *trace, uint32_t source, struct out *out);
 
 /* The symbol at an address, or the address in hexadecimal. */
 void trace_address_name(const struct trace *trace, uint64_t address, struct out *out);

@@ -40,3 +40,15 @@ int64_t trace_source_end(const struct trace *trace, uint32_t source)
     size_t until = ROWS_UNTIL(&trace->placements, source, source);
     return until ? trace->placements.items[until - 1].end : trace_end(trace);
 }
+
+uint64_t trace_cpu_hz(const struct trace *trace, uint32_t source)
+{
+    size_t first = source ? ROWS_BEFORE(&trace->placements, source, source) : 0;
+    size_t end = source ? ROWS_UNTIL(&trace->placements, source, source) : trace->boots.count;
+    uint64_t hz = 0;
+    for (size_t i = first; i < end; i++) {
+        uint64_t stated = source ? trace->placements.items[i].cpu_hz : trace->boots.items[i].cpu_hz;
+        hz = i == first || stated == hz ? stated : 0;
+    }
+    return hz;
+}

@@ -37,6 +37,9 @@ uint32_t trace_source_of_cpu(const struct trace *trace, uint32_t cpu);
 /* The start of the source's boot that ends at `time`, or -1 if none does. */
 int64_t trace_boot_ending_at(const struct trace *trace, uint32_t source, int64_t time);
 
+/* 0 unless all its boots state the same rate. */
+uint64_t trace_cpu_hz(const struct trace *trace, uint32_t source);
+
 /* Where the source's recording ends. */
 int64_t trace_source_end(const struct trace *trace, uint32_t source);
 

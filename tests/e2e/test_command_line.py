@@ -44,7 +44,7 @@ def test_help_and_version():
         (["--thread", "-elf"], "no thread '-elf'"),
         (["--elf"], "--elf needs a value"),
         (["--json=yes"], "--json takes no value"),
-        (["second"], "'second' is one argument too many"),
+        (["second"], "second: No such file"),
         (["--from", "5"], "'5' is not a time"),
         (["--to", "-1s"], "'-1s' is not a time"),
         (["--from", "2ms", "--to", "1ms"], "comes after"),

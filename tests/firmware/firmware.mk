@@ -94,6 +94,14 @@ $(eval $(call program,probed,long-ring,$(DEMO) $(T)/held.c,$(SHARED_RAM) $(FLIGH
 $(eval $(call program,probed-endless,long-ring,$(DEMO) $(T)/held.c,$(SHARED_RAM) $(FLIGHT) -DDEMO_WINDOWS=0))
 $(eval $(call program,probed-numbered,short-ring,$(T)/numbered.c,$(SHARED_RAM)))
 
+# What tests/e2e/test_cores.py runs.
+core.0 := -DCORE=0 -Xlinker --defsym=ram_start=0x28000000 -Xlinker --defsym=flash_start=0x10000000
+core.1 := -DCORE=1 -Xlinker --defsym=ram_start=0x28100000 -Xlinker --defsym=flash_start=0x10100000
+AN521 := -Xlinker --wrap=board_start -Xlinker --defsym=ram_bytes=64K
+$(foreach n,0 1,$(eval $(call program,core$(n)-clock,commands,$(T)/two_cores.c,$(core.$(n)) $(AN521))))
+$(foreach n,0 1,$(eval $(call program,core$(n)-counter,systick,$(T)/two_cores.c,\
+  $(core.$(n)) $(AN521) -DOWN_CLOCKS)))
+
 # One program as several compilers' choices leave it.
 SAMPLED := Os O2 fpu-Os fpu-O2 thumb1
 sampled.O2 := -O2

@@ -1,4 +1,4 @@
-/* A port whose clock and CPU number workload.c drives. */
+/* A port whose clock and CPU number the program drives. */
 #ifndef ANEMO_PORT_H
 #define ANEMO_PORT_H
 

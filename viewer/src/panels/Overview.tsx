@@ -17,6 +17,7 @@ import { bytes, count, duration, GAP_CAUSES, percent, plural, timestamp } from "
 import type { Interval } from "../ui/interval";
 import { Scroller } from "../ui/Scroller";
 import { type Column, Table } from "../ui/Table";
+import { Alignment } from "./Alignment";
 import { Crashes } from "./Crashes";
 import { Deadlocks } from "./Deadlocks";
 import { useModels } from "./model/description";
@@ -52,11 +53,17 @@ function modelFindings({ name, findings, layers, site }: Model): Finding[] {
   });
 }
 
-const resetFindings = ({ boot_list }: Report): Finding[] =>
-  boot_list.slice(1).map((boot) => ({
-    text: `The target reset at ${timestamp(boot.start_ns)}.`,
-    go: () => goTo(at(boot.start_ns)),
-  }));
+const resetFinding = (who: string, time: number): Finding => ({
+  text: `${who} reset at ${timestamp(time)}.`,
+  go: () => goTo(at(time)),
+});
+
+const resetFindings = ({ boot_list, alignment }: Report): Finding[] =>
+  alignment.length
+    ? alignment
+        .filter((_, index) => alignment[index + 1]?.boot > 1)
+        .map((boot) => resetFinding(boot.source, boot.start_ns + boot.duration_ns))
+    : boot_list.slice(1).map((boot) => resetFinding("The target", boot.start_ns));
 
 const gapFindings = ({ gaps }: Report): Finding[] =>
   gaps.map((gap) => ({
@@ -101,7 +108,7 @@ function Health({ report }: { report: Report }) {
           ["Duration", duration(report.duration_ns)],
           ["Events", !isOnlySampled.value && count(report.events)],
           ...(report.profile ? sampleFacts(report.profile) : []),
-          ["Boots", report.boots > 1 && count(report.boots)],
+          ["Boots", report.boots > 1 && !report.sources.length && count(report.boots)],
           ["Lost", loss(report.lost_events)],
           ["Damaged", !isOnlySampled.value && loss(report.damaged_bytes, bytes)],
           ["Cut spans", !isOnlySampled.value && count(report.incomplete_spans)],
@@ -251,6 +258,7 @@ export function Overview() {
       {report && <Crashes rows={report.crashes} />}
       {report && <Deadlocks rows={report.deadlocks} />}
       {report && <Health report={report} />}
+      {report && report.alignment.length > 0 && <Alignment rows={report.alignment} />}
       {report && report.priority_inversions.length > 0 && (
         <Inversions rows={report.priority_inversions} />
       )}

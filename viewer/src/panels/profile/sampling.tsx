@@ -39,7 +39,7 @@ export const amount = (weight: number) => (isTimed.value ? duration(weight) : co
 function noSample(): string {
   const { cpu: onCpu, binary: inBinary } = codeFilter.value;
   const where = inFilter(
-    onCpu !== undefined && `CPU ${onCpu}`,
+    onCpu !== undefined && summary.value.cpus[onCpu]?.name,
     inBinary !== undefined && summary.value.binaries[inBinary],
   );
   return `No sample of ${summary.value.sampled_events[event.value]?.name} was taken${where}.`;
@@ -136,7 +136,7 @@ export function SampleChoices() {
         <Select
           label="CPU"
           state={cpu}
-          options={[[ANY, "All CPUs"], ...numbered(cpus.map((_, index) => `CPU ${index}`))]}
+          options={[[ANY, "All CPUs"], ...numbered(cpus.map(({ name }) => name))]}
         />
       )}
     </>

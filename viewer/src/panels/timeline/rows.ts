@@ -69,7 +69,8 @@ export function totalHeight(rows: Row[]): number {
   return last ? last.top + last.height : 0;
 }
 
-/** Flows, CPUs with their interrupts, threads with spans, other threads, the log, and counters. */
+/** Flows; for each core or board its CPUs with their interrupts, threads with spans, and other
+ * threads; the log; and counters. */
 export function timelineRows(summary: Summary, counters: number[]): Row[] {
   const list = new RowList(summary);
   for (const { task, name } of summary.flows)
@@ -77,13 +78,16 @@ export function timelineRows(summary: Summary, counters: number[]): Row[] {
       ["rounds", SPAN_PX, 0],
       ["rounds", SPAN_PX, 1],
     ]);
-  summary.cpus.forEach(({ runs, interrupts }, cpu) => {
-    if (runs) list.add("cpu", cpu, `CPU ${cpu}`, [["runs", SPAN_PX]]);
-    if (interrupts !== null) list.addThread(interrupts);
-  });
   const rank = (id: number) => (summary.threads[id].idle ? 2 : summary.threads[id].depth ? 0 : 1);
-  const threads = indicesWhere(summary.threads, (thread) => !thread.interrupts);
-  for (const id of threads.sort((a, b) => rank(a) - rank(b))) list.addThread(id);
+  for (const own of new Set([...summary.cpus, ...summary.threads].map(({ source }) => source))) {
+    summary.cpus.forEach(({ name, source, runs, interrupts }, cpu) => {
+      if (source !== own) return;
+      if (runs) list.add("cpu", cpu, name, [["runs", SPAN_PX]]);
+      if (interrupts !== null) list.addThread(interrupts);
+    });
+    const threads = indicesWhere(summary.threads, (thread) => thread.source === own && !thread.interrupts);
+    for (const id of threads.sort((a, b) => rank(a) - rank(b))) list.addThread(id);
+  }
   if (summary.log_lines) list.add("log", 0, "Log", [["log", SPAN_PX]]);
   for (const id of counters)
     list.add("counter", id, summary.series[id].name, [["counter", COUNTER_PX]]);

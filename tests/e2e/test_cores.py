@@ -1,0 +1,311 @@
+"""The traces of several cores or boards go on one clock, and keep their own figures."""
+
+import json
+import math
+import random
+import re
+import socket
+import subprocess
+from contextlib import ExitStack
+from statistics import median
+
+import pytest
+from capturing import running
+from firmware import ICOUNT, elf, output
+from support import ANEMO, FIXTURES, ROOT, anemo, named, refusal, report
+from viewing import viewing
+
+TICK_NS = 50  # of mps2-an521
+TEN_MINUTES = 600
+
+
+def marks(*arguments):
+    """For each name, its marks' times in the merged trace, by their values."""
+    found = {}
+    for event in json.loads(anemo("convert", *arguments, "-o", "-", "--format", "tef").stdout):
+        if row := event.get("anemo_mark"):
+            found.setdefault(event["name"], {})[row.get("value", 0)] = round(event["ts"] * 1000)
+    return found
+
+
+# Two cores of one chip
+
+
+def two_cores_command(way, *serials):
+    return (
+        *("qemu-system-arm", "-M", "mps2-an521", *ICOUNT, "-display", "none", "-monitor", "none"),
+        *("-semihosting-config", "enable=on", "-kernel", elf(f"core0-{way}")),
+        *("-device", f"loader,file={elf(f'core1-{way}')}"),
+        *(word for serial in serials for word in ("-serial", serial)),
+    )
+
+
+@pytest.fixture(scope="module", params=["clock", "counter"])
+def cores(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cores")
+    paths = [folder / "app.ctf", folder / "net.ctf"]
+    output(*two_cores_command(request.param, *(f"file:{path}" for path in paths)))
+    elfs = [word for core in (0, 1) for word in ("--elf", elf(f"core{core}-{request.param}"))]
+    return request.param, [*paths, *elfs]
+
+
+def test_two_cores_merge_to_within_one_tick(cores):
+    way, arguments = cores
+    found = marks(*arguments)
+    leads = [
+        median(time - count * TICK_NS for count, time in found[f"{core}/probe"].items())
+        for core in ("app", "net")
+    ]
+    print(f"{way}: the cores differ by {leads[0] - leads[1]} ns")
+    assert abs(leads[0] - leads[1]) <= TICK_NS
+    app, net = report(*arguments)["alignment"]
+    assert (app["by"], net["by"]) == (way, way)
+    assert net["start_ns"] > 1_000_000  # it was let go later, so there was an offset to find
+
+
+def test_each_core_keeps_its_names_and_its_elf(cores):
+    result = report(*cores[1])
+    assert not result["warnings"]
+    assert {row["name"] for row in result["threads"]} == {"app/main", "net/main"}
+    counts = {row["name"]: row["count"] for row in result["spans"]}
+    assert counts == {"app/work": 100, "net/work": 100, "net/mailbox": 100}
+    symbols = {row["name"]: row["address"] for row in result["memory_map"]["symbols"]}
+    assert symbols["app/ask"] < 0x10100000 < symbols["net/serve"] < 0x10200000
+    assert not {"app/serve", "net/ask"} & set(symbols)
+
+
+@pytest.mark.parametrize("ending", ["tef", "html"])
+def test_a_merged_trace_reads_back(cores, ending, tmp_path):
+    saved = tmp_path / f"both.{ending}"
+    anemo("convert", *cores[1], "-o", saved)
+    assert report(saved) | {"format": None} == report(*cores[1]) | {"format": None}
+    assert "merged trace already" in refusal("report", saved, cores[1][0])
+
+
+def test_the_viewer_labels_each_core(cores):
+    with viewing(*cores[1]) as view:
+        summary = view.ask("summary")
+    assert [cpu["name"] for cpu in summary["cpus"]] == ["app/CPU", "net/CPU"]
+    assert named(summary["threads"], "net/interrupts")["source"] == summary["cpus"][1]["source"]
+
+
+def test_a_capture_takes_both_cores_at_once(tmp_path):
+    with ExitStack() as stack:
+        servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(2)]
+        sources = [f"tcp:127.0.0.1:{server.getsockname()[1]}" for server in servers]
+        command = ("capture", *sources, "--name", "app", "--name", "net", "--json", "-o", tmp_path)
+        capture = stack.enter_context(running(ANEMO, *command, stdout=subprocess.PIPE))
+        for server in servers:
+            server.settimeout(60)
+        links = [server.accept()[0] for server in servers]
+        numbers = [link.fileno() for link in links]
+        devices = [word for n in numbers for word in ("-chardev", f"socket,id=c{n},fd={n}")]
+        serials = [f"chardev:c{n}" for n in numbers]
+        output(*two_cores_command("clock", *serials), *devices, pass_fds=numbers)
+        for link in links:
+            link.close()
+        lines = [json.loads(line) for line in capture.stdout]
+        assert capture.wait(60) == 0
+    assert sorted(line["source"] for line in lines if line["event"] == "end") == ["app", "net"]
+    result = report(*sorted(tmp_path.glob("*/*.ctf")))
+    assert [row["by"] for row in result["alignment"]] == ["clock", "clock"]
+    assert named(result["spans"], "net/work")["count"] == 100
+
+
+# Boards with clocks of their own
+
+
+@pytest.fixture(scope="module")
+def scripted(tmp_path_factory):
+    program = tmp_path_factory.mktemp("scripted") / "scripted"
+    sources = [ROOT / "tests/stream/scripted.c", *sorted(ROOT.glob("device/core/*.c"))]
+    includes = [f"-I{ROOT / folder}" for folder in ("device/include", "tests/stream")]
+    subprocess.run(["cc", *includes, *sources, "-o", program], check=True)
+    return program
+
+
+@pytest.fixture
+def board(scripted, tmp_path):
+    def record(name, events, boots=((0, TEN_MINUTES),), hz=25_000_000, ppm=0, lead=lambda _: 0):
+        """Events are (true seconds, action, value). The clock starts from 0 in each boot."""
+        stream = b""
+        for start, end in boots:
+            lines = ["0 boot 0"]
+            for time, action, value in sorted(events):
+                ticks = int(((time - start) * (1 + ppm / 1e6) + lead(time)) * hz)
+                lines += [f"{ticks} {action} {value}"] * (start + 0.05 < time < end)
+            stream += output(scripted, str(hz), input="\n".join(lines).encode())
+        (path := tmp_path / f"{name}.ctf").write_bytes(stream)
+        return path
+
+    return record
+
+
+def pulses(seed, number=lambda second: second, seconds=range(1, TEN_MINUTES)):
+    """A sync mark a second, up to 10 µs late, and one in twenty by up to 2 ms more."""
+    chance = random.Random(seed)
+    for second in seconds:
+        late = chance.uniform(0, 10e-6) + (chance.random() < 0.05) * chance.uniform(0, 2e-3)
+        yield second + late, "sync", number(second)
+
+
+PROBES = [(half / 2 + 0.25, "probe", half) for half in range(2 * TEN_MINUTES)]
+
+
+def worst_gap(a, b, *options, least=1150):
+    """How far apart the two boards' probes of one true instant come to lie."""
+    found = marks(a, b, *options)
+    ours, theirs = found[f"{a.stem}/probe"], found[f"{b.stem}/probe"]
+    assert len(ours.keys() & theirs.keys()) >= least
+    gap = max(abs(ours[value] - theirs[value]) for value in ours.keys() & theirs.keys())
+    print(f"at most {gap} ns apart")
+    return gap
+
+
+WHOLE = ((0, TEN_MINUTES),)
+RESET = ((-3, 290.6), (294.3, TEN_MINUTES))
+
+
+@pytest.mark.parametrize("boots", [(WHOLE, ((-71.3, 600),)), (WHOLE, RESET), (RESET, WHOLE)])
+def test_unrelated_clocks_merge_to_within_20_us(board, boots):
+    a = board("a", [*pulses(1), *PROBES], boots[0])
+    b = board("b", [*pulses(2), *PROBES], boots[1], hz=64_000_000, ppm=50)
+    gap = worst_gap(a, b)
+    assert gap <= 20_000
+    result = report(a, b)
+    fitted = [row for row in result["alignment"] if row["by"] == "marks"]
+    assert len(fitted) == len(boots[0]) + len(boots[1]) - 1
+    for row in fitted:
+        assert row["drift_ppm"] == pytest.approx(50 * (row["source"] == "b"), abs=0.05)
+        assert gap <= row["error_ns"] < 100_000
+    assert not result["warnings"]
+
+
+def test_the_numbers_may_start_over_with_their_sender(board):
+    def number(second):
+        return second - 295 * (second >= 295)
+
+    seconds = [*range(1, 291), *range(295, TEN_MINUTES)]
+    a = board("a", [*pulses(1, number, seconds), *PROBES], RESET)
+    b = board("b", [*pulses(2, number, seconds), *PROBES], ppm=50)
+    assert worst_gap(a, b) <= 20_000
+    assert worst_gap(b, a) <= 20_000
+
+
+def test_a_rate_that_wanders_is_followed(board):
+    def warming(time):
+        return 400e-6 * math.sin(time / 200)  # 2 ppm either way
+
+    a = board("a", [*pulses(1), *PROBES])
+    assert worst_gap(a, board("b", [*pulses(2), *PROBES], ppm=50, lead=warming)) <= 20_000
+
+
+def test_a_clock_that_jumps_shows_in_the_error(board):
+    a = board("a", [*pulses(1), *PROBES])
+    b = board("b", [*pulses(2), *PROBES], lead=lambda time: -0.01 * (time > 560))
+    result = report(a, b)
+    assert result["alignment"][1]["error_ns"] > worst_gap(a, b) / 2 > 1_000_000
+    assert "b is aligned only to within" in result["warnings"][0]
+
+
+def test_a_counter_aligns_across_a_reset_and_the_wraps_of_its_low_half(board):
+    def readings(action):
+        return [(second, action, second * 25_000_000) for second in range(1, TEN_MINUTES)]
+
+    a = board("a", [*readings("clock"), *PROBES])
+    b = board("b", [*readings("counter"), *PROBES], RESET, hz=64_000_000, ppm=50)
+    assert worst_gap(a, b) <= 40
+    wrap = 2**32 / 25_000_000
+    late = board("late", [*readings("clock"), *PROBES], ((2 * wrap, 600),))
+    assert worst_gap(a, late, least=500) <= 40
+    assert [row["by"] for row in report(a, b, late)["alignment"]] == [
+        *("clock", "counter", "counter", "clock")
+    ]
+
+
+def test_the_user_may_say_that_the_clock_is_shared(board):
+    a, b = board("a", PROBES), board("b", PROBES[100:])
+    assert worst_gap(a, b, "--same-clock", least=1100) == 0
+
+
+def test_with_nothing_to_align_by_it_says_so(board):
+    a, b = board("a", [*pulses(1), *PROBES]), board("b", PROBES)
+    result = anemo("report", a, b)
+    assert "NOT ALIGNED" in result.stdout
+    assert "b is not aligned, as it has nothing to align by" in result.stderr
+    assert "a is not aligned, as its sync marks or counts fit no other" in result.stderr
+    assert [(row["by"], row["error_ns"]) for row in report(a, b)["alignment"]] == [
+        ("none", None)
+    ] * 2
+
+
+def test_a_boot_with_no_mark_lies_between_the_others(board):
+    a = board("a", [*pulses(1), *PROBES])
+    b = board("b", [*pulses(2), *PROBES], ((0, 100.1), (100.2, 100.9), (105, 600)))
+    result = report(a, b)
+    first, loose, last = result["alignment"][1:]
+    assert (first["by"], loose["by"], last["by"]) == ("marks", "none", "marks")
+    assert first["start_ns"] + first["duration_ns"] == loose["start_ns"] < last["start_ns"]
+    assert "1 of the 3 boots of b had nothing to align by" in result["warnings"][0]
+
+
+def test_two_marks_leave_the_error_unknown(board):
+    a, b = (board(name, [*pulses(1, seconds=(1, 599)), *PROBES]) for name in "ab")
+    result = report(a, b)
+    assert (result["alignment"][1]["by"], result["alignment"][1]["error_ns"]) == ("marks", None)
+    assert "error of its alignment is unknown" in result["warnings"][0]
+
+
+# What the merge must not change
+
+OF_THE_WHOLE = {"warnings", "boot_list", "sources", "alignment", "summed"}
+MOVED = re.compile(r"site|share|^cpu$|^span$|index|^model$")
+
+
+def own_rows(value, label):
+    """Without the source's label, and without what depends on the other source."""
+    if isinstance(value, dict):
+        return {key: own_rows(item, label) for key, item in value.items() if not MOVED.search(key)}
+    if isinstance(value, list):
+        return [own_rows(item, label) for item in value]
+    return value.replace(label, "") if isinstance(value, str) else value
+
+
+@pytest.mark.parametrize(
+    "fixture",
+    ["zephyr/priorities", "zephyr/totals", "zephyr/bus-fault", "runtimes/shared-arena"],
+)
+def test_every_table_keeps_each_source_apart(fixture, tmp_path):
+    """The two have all their names and addresses in common, and a third moves their indices."""
+    path, other = FIXTURES / f"{fixture}.ctf", FIXTURES / "zephyr/demo-smp.ctf"
+    names = ("--name", "x_", "--name", "y_", "--name", "z_")
+    alone, merged = report(path), report(other, path, path, *names)
+    for table, rows in alone.items():
+        if not isinstance(rows, list) or table in OF_THE_WHOLE or "_/" not in str(merged[table]):
+            continue
+        for label in ("y_/", "z_/"):
+            own = [row for row in merged[table] if label in str(row)]
+            assert own_rows(own, label) == own_rows(rows, label), table
+    anemo("convert", other, path, path, *names, "-o", tmp_path / "all.tef")
+    assert report(tmp_path / "all.tef") | {"format": None} == merged | {"format": None}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("report A A A --elf x --elf y", "--elf once for each of the 3"),
+        ("report A A --name x", "--name once for each of the 2"),
+        ("report A A --name x --name x", "given twice"),
+        ("report A A --name x/y --name z", "leave out /"),
+        ("report A --same-clock", "is for several"),
+        ("convert A A -o folder/", "clean CTF holds one recording"),
+        ("view tcp:127.0.0.1:1 tcp:127.0.0.1:2", "record several with 'anemo capture'"),
+        ("capture /dev/no-such-a /dev/no-such-a", "named twice"),
+        ("capture /dev/no-such-a /dev/no-such-b -o x.ctf", "-o takes a folder"),
+        ("capture /dev/no-such-a /dev/no-such-b", "no such port"),
+    ],
+)
+def test_wrong_usage_is_explained(arguments, cause, tmp_path):
+    words = [FIXTURES / "stream-v2.ctf" if word == "A" else word for word in arguments.split()]
+    assert cause in refusal(*words, cwd=tmp_path)
+    assert not list(tmp_path.iterdir())
