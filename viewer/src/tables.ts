@@ -494,6 +494,21 @@ export interface Report {
   unmatched_ends: number;
   has_scheduler_events: boolean;
   warnings: string[];
+  sources: { name: string; first_cpu: number; cpus: number; }[];
+  alignment: {
+    source: string;
+    boot: number;
+    start_ns: number;
+    duration_ns: number;
+    device_start_ns: number;
+    clock_hz: number | null;
+    cpu_hz: number | null;
+    by: "none" | "reference" | "clock" | "counter" | "marks";
+    points: number;
+    strays: number;
+    drift_ppm: number | null;
+    error_ns: number | null;
+  }[];
   boot_list: {
     start_ns: number;
     duration_ns: number;
@@ -650,6 +665,7 @@ export interface Thread {
   id: string;
   process: string | null;
   pid: number;
+  source: number;
   interrupts: boolean;
   idle: boolean;
   depth: number;
@@ -696,7 +712,7 @@ export interface Summary {
   samples_have_cpu: boolean;
   baseline: string | null;
   boots: { start_ns: number; end_ns: number; }[];
-  cpus: { runs: number; interrupts: number | null; }[];
+  cpus: { name: string; source: number; runs: number; interrupts: number | null; }[];
   threads: Thread[];
   sites: Site[];
   flows: { name: string; task: number; kind: "thread" | "interrupt" | "flow"; }[];
