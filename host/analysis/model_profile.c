@@ -199,9 +199,9 @@ static bool explain_worst(struct model_profile *profile)
     return true;
 }
 
-static double cycles_per_ns(const struct trace *trace, uint32_t site)
+static double cycles_per_ns(const struct trace *trace, uint32_t model)
 {
-    uint64_t hz = trace_cpu_hz(trace, site == NO_INDEX ? 0 : trace->sites.items[site].key.source);
+    uint64_t hz = trace_cpu_hz(trace, trace->models.items[model].source);
     return hz ? (double)hz / 1e9 : NAN;
 }
 
@@ -218,7 +218,7 @@ bool model_profile_make(struct model_profile *profile, const struct trace *trace
         .model = trace->models.items[model].description,
         .site = site,
         .inferences = site == NO_INDEX ? &untraced : &analysis->sites.rows.items[site],
-        .cycles_per_ns = cycles_per_ns(trace, site),
+        .cycles_per_ns = cycles_per_ns(trace, model),
         .worst = NO_INDEX};
     return join_layers(profile) && find_hot_code(profile, model) && total_operators(profile) &&
            find_npu_layers(profile) && measure_latency(profile) && explain_worst(profile) &&

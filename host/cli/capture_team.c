@@ -67,6 +67,12 @@ void team_join_display(struct member *member, struct display *display)
     display->place = (size_t)(member - member->team->members);
 }
 
+/* A port may be absent until its board is plugged in. */
+static bool is_source(const char *name)
+{
+    return source_is_live(name) || strstr(name, "/dev/") == name;
+}
+
 static bool check_sources(const struct arguments *arguments, struct error *error)
 {
     if (arguments->program && *arguments->program)
@@ -74,8 +80,8 @@ static bool check_sources(const struct arguments *arguments, struct error *error
     if (option_value(arguments, "send-input"))
         return error_set(error, "--send-input is for one source");
     VEC_EACH (name, &arguments->operands) {
-        if (!source_is_live(*name)) {
-            const char *odd = source_is_live(*VEC_LAST(&arguments->operands))
+        if (!is_source(*name)) {
+            const char *odd = is_source(*VEC_LAST(&arguments->operands))
                                   ? *name
                                   : *VEC_LAST(&arguments->operands);
             bool may_be_output = !option_value(arguments, "output");

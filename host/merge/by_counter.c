@@ -38,24 +38,51 @@ static const struct sync_readings *counts_of(const struct aligned_boot *boot)
     return boot->counts.rows.count ? &boot->counts : &boot->own_counts;
 }
 
-static struct counter find_counter(const struct alignments *all)
+static bool fit_to_counter(struct alignments *all, const struct aligned_boot *boot,
+                           struct counter counter, struct clock_fit *fit)
+{
+    struct clock_points points = {0};
+    VEC_EACH (reading, &counts_of(boot)->rows) {
+        double time = (double)(int64_t)(reading->value - counter.zero) * counter.tick;
+        align_add_point(all, &points, reading->time, time - (double)reading->time);
+    }
+    bool fits =
+        counter.tick > 0 && align_fit(all, fit, &points, fmax(counter.tick, boot_tick(boot->own)));
+    VEC_FREE(&points.rows);
+    return fits;
+}
+
+/* The first and last readings give a rough rate, and a fit corrects it, as either may be late. */
+static struct counter measure_counter(struct alignments *all, const struct aligned_boot *boot)
+{
+    const struct sync_readings *counts = counts_of(boot);
+    if (!counts->rows.count)
+        return (struct counter){0};
+    const struct sync_reading *first = counts->rows.items;
+    const struct sync_reading *last = VEC_LAST(&counts->rows);
+    if (last->value <= first->value)
+        return (struct counter){0};
+    double length = (double)(last->time - first->time);
+    struct counter counter = {length / (double)(last->value - first->value), first->value};
+    struct clock_fit fit = {0};
+    if (!fit_to_counter(all, boot, counter, &fit))
+        return (struct counter){0};
+    struct stretch fitted = stretch_fitted(&fit, (struct stretch){first->time, last->time});
+    counter.tick *= length / (double)MAX(fitted.end - fitted.start, 1);
+    clock_fit_free(&fit);
+    return counter;
+}
+
+static struct counter find_counter(struct alignments *all)
 {
     VEC_EACH (boot, &all->boots) {
         if (boot->own->clock_hz && !isnan(lead_of_counter(all, boot)))
             return (struct counter){boot_tick(boot->own), 0};
     }
-    VEC_EACH (boot, &all->boots) {
-        const struct sync_readings *counts = counts_of(boot);
-        if (!counts->rows.count)
-            continue;
-        const struct sync_reading *first = counts->rows.items;
-        const struct sync_reading *last = VEC_LAST(&counts->rows);
-        if (last->value > first->value && last->time > first->time)
-            return (struct counter){(double)(last->time - first->time) /
-                                        (double)(last->value - first->value),
-                                    first->value};
-    }
-    return (struct counter){0};
+    struct counter counter = {0};
+    for (size_t i = 0; i < all->boots.count && counter.tick <= 0; i++)
+        counter = measure_counter(all, &all->boots.items[i]);
+    return counter;
 }
 
 static bool take_own_clock(struct alignments *all, struct aligned_boot *boot)
@@ -72,15 +99,7 @@ static bool take_own_clock(struct alignments *all, struct aligned_boot *boot)
 
 static bool fit_counts(struct alignments *all, struct aligned_boot *boot, struct counter counter)
 {
-    struct clock_points points = {0};
-    VEC_EACH (reading, &counts_of(boot)->rows) {
-        double time = (double)(int64_t)(reading->value - counter.zero) * counter.tick;
-        align_add_point(all, &points, reading->time, time - (double)reading->time);
-    }
-    bool fits = counter.tick > 0 &&
-                align_fit(all, &boot->to_group, &points, fmax(counter.tick, boot_tick(boot->own)));
-    VEC_FREE(&points.rows);
-    if (!fits)
+    if (!fit_to_counter(all, boot, counter, &boot->to_group))
         return false;
     boot->placement.alignment = ALIGNED_BY_COUNTER;
     boot->error = clock_fit_error(&boot->to_group, boot->own->start, boot->own->end);

@@ -7,11 +7,10 @@
 enum {
     POINTS_TO_CHECK = 3, /* a line goes through any two */
     POINTS_TO_FIND_STRAYS = 5,
-    POINTS_OF_A_PIECE = 16,
+    POINTS_OF_A_PIECE = 32,
     STRAY_SPREADS = 8, /* times the median distance from the line */
     STRAY_TICKS = 2,
-    MOST_STRAYS_IN_A_ROW =
-        2, /* marks are late now and then, but more in a row are the clock's doing */
+    MOST_STRAYS_IN_A_ROW = 5, /* more show that the clock has jumped */
 };
 
 #define FASTEST_DRIFT 0.1 /* an RC oscillator stays well within it */

@@ -114,6 +114,7 @@ void merge_models(struct part *part)
         memset(&own->layout, 0, sizeof own->layout);
         own->description = NULL;
         row->id = id;
+        row->source = part->source;
         row->name = label_of(part, trace_model_name, index - part->first_model);
         row->stated_name =
             own->stated_name ? part_label(part, trace_text(part->from, own->stated_name)) : 0;
@@ -222,8 +223,10 @@ void merge_memory_map(struct part *part)
     struct memory_map *map = &part->into->memory_map;
     map->total.ram += own->total.ram;
     map->total.flash += own->total.flash;
-    EACH_COPY (folder, part, ROW_MEMORY_FOLDER, &own->folders.rows, &map->folders.rows)
-        folder->name = part_label(part, trace_text(part->into, folder->name));
+    EACH_COPY (folder, part, ROW_MEMORY_FOLDER, &own->folders.rows, &map->folders.rows) {
+        const char *path = trace_text(part->into, folder->name);
+        folder->name = part_label(part, path + (*path == *SOURCE_SEPARATOR));
+    }
     EACH_COPY (symbol, part, ROW_MEMORY_SYMBOL, &own->symbols.rows, &map->symbols.rows) {
         symbol->name = part_label(part, trace_text(part->into, symbol->name));
         symbol->address = part_address(part, symbol->address);

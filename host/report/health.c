@@ -228,7 +228,7 @@ void write_health(struct report *report)
     COLUMN(report, "unmatched_ends", NULL, AS_COUNT(orphan_ends(trace)));
     COLUMN(report, "has_scheduler_events", NULL, AS_FLAG(trace->has_scheduler));
     write_warnings(report, &analysis->warnings);
-    write_sources(report);
+    write_alignment(report);
     write_boots(report);
     write_gaps(report);
     write_summed_stretches(report);

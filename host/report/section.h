@@ -39,7 +39,7 @@ struct report_section {
 
 extern const struct report_section report_sections[]; /* the last is zeroed */
 
-section_writer report_write_all, write_health, write_sources, write_summed_stretches;
+section_writer report_write_all, write_health, write_alignment, write_summed_stretches;
 void write_warnings(struct report *report, const struct pool *warnings);
 
 struct report report_as_json(const struct trace *trace, const struct analysis *analysis,

@@ -101,6 +101,7 @@ static void add_other_uses(struct table *table)
     if (rest >= capacity / 2000)
         add_other_use(table,
                       trace_is_only_sampled(table->report->trace) ? "(idle, or not recorded)"
+                      : table->report->trace->sources.count       ? "(switching, not recorded)"
                                                                   : "(switching, unknown)",
                       (int64_t)MIN(rest, (double)TRACE_MAX_TIME), TONE_FAINT);
 }

@@ -108,7 +108,7 @@ static bool restore_thread(struct restorer *restorer, struct trace *trace,
 static bool restore_model(struct trace *trace, const struct trace_model *model)
 {
     size_t index = trace->models.count;
-    if (trace_model(trace, model->id) != index)
+    if (model->source > trace->sources.count || trace_model(trace, model->id) != index)
         return false;
     trace->models.items[index] = *model;
     return true;

@@ -12,7 +12,7 @@
  * last ones again. */
 #define ROWS_IN_EVENTS 1
 #define ROWS_IN_LISTS 2
-#define ROW_MAX_FIELDS 13
+#define ROW_MAX_FIELDS 14
 
 /* A row refers only to kinds above its own. */
 enum row_kind {

@@ -229,6 +229,7 @@ struct model; /* model/model.h */
 
 struct trace_model {
     uint64_t id;
+    uint32_t source;     /* see trace/sources.h */
     text_id name;        /* may be ""; see trace_model_name() */
     text_id stated_name; /* once its description has given it a better one */
     text_id runtime;     /* "TFLite Micro", "microTVM" or "" */

@@ -42,7 +42,7 @@ static void write_placement(struct report *report, const struct trace_placement 
                                    : "");
 }
 
-void write_sources(struct report *report)
+void write_alignment(struct report *report)
 {
     const struct trace *trace = report->trace;
     TABLE (table, report, "sources", .count = trace->sources.count) {
