@@ -46,6 +46,13 @@ int64_t aligned_time(const struct alignments *all, const struct aligned_boot *bo
     return clock_fit_apply(to_set, clock_fit_apply(&boot->to_group, time)) + boot->shift;
 }
 
+static struct sync_reading reading_of(const struct trace *trace, const struct trace_mark *mark, int64_t boot_start)
+{
+    const char *second = trace_text(trace, trace->sites.items[mark->site].value_names[1]);
+    int64_t delay = strcmp(second, SYNC_DELAY) == 0 ? MAX(mark->values[1], 0) : 0;
+    return (struct sync_reading){MAX(mark->time - delay, boot_start), (uint64_t)mark->values[0]};
+}
+
 static bool take_readings(struct aligned_boot *boots, const struct trace *trace)
 {
     text_id names[] = {pool_find(&trace->texts, SYNC_MARK, strlen(SYNC_MARK)),
@@ -60,8 +67,7 @@ static bool take_readings(struct aligned_boot *boots, const struct trace *trace)
             struct sync_readings *lists[] = {&boot->marks, &boot->counts, &boot->own_counts};
             if (!VEC_PUSH(&lists[i]->rows))
                 return false;
-            *VEC_LAST(&lists[i]->rows) =
-                (struct sync_reading){mark->time, (uint64_t)mark->values[0]};
+            *VEC_LAST(&lists[i]->rows) = reading_of(trace, mark, boot->own->start);
         }
     }
     return true;

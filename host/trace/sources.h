@@ -15,6 +15,9 @@
 #define SYNC_COUNTER "anemo_sync_counter"
 #define SYNC_CLOCK "anemo_sync_clock"
 
+/* The name of their values[1], if that is how long after the call the recorder stamped them. */
+#define SYNC_DELAY "delay_ns"
+
 /* Two cores may have different things at one address, so in a merged trace an address holds its
  * source's index from this bit up. */
 #define SOURCE_ADDRESS_BITS 48

@@ -280,6 +280,7 @@ static void charge_stretch(struct mapper *mapper, struct mapper_cpu *cpu)
         event.real = (double)(mapper->now - cpu->stretch_from);
         trace_append(mapper->trace, &event);
     }
+    cpu->called_at = cpu->in_stretch ? cpu->called_at : mapper->now;
     cpu->stretch_from = mapper->now;
 }
 

@@ -119,7 +119,8 @@ static void set_sync(struct mapper *mapper, struct trace_event *event, const cha
                      struct ctf_value value)
 {
     set_mark(event, named_site(mapper, SITE_EVENT, name), value);
-    name_values(mapper, event->subject, "value", "");
+    event->values[1] = mapper->now - mapper->boot.cpus[mapper->cpu].called_at;
+    name_values(mapper, event->subject, "value", SYNC_DELAY);
 }
 
 static void set_log(struct mapper *mapper, struct trace_event *event, const char *source,
