@@ -46,7 +46,8 @@ int64_t aligned_time(const struct alignments *all, const struct aligned_boot *bo
     return clock_fit_apply(to_set, clock_fit_apply(&boot->to_group, time)) + boot->shift;
 }
 
-static struct sync_reading reading_of(const struct trace *trace, const struct trace_mark *mark, int64_t boot_start)
+static struct sync_reading reading_of(const struct trace *trace, const struct trace_mark *mark,
+                                      int64_t boot_start)
 {
     const char *second = trace_text(trace, trace->sites.items[mark->site].value_names[1]);
     int64_t delay = strcmp(second, SYNC_DELAY) == 0 ? MAX(mark->values[1], 0) : 0;
