@@ -168,7 +168,8 @@ static void take_sums(struct finder *finder, struct rows_range periods, int64_t 
         double part = rivals > (double)taken ? (double)taken / rivals : 1;
         for (size_t i = sums.first; i < sums.end; i++) {
             struct trace_sum sum = sum_in_window(trace, i, finder->window);
-            if ((sum.thread == finder->leg.thread && !finder->claims) || sum_source(trace, &sum) != trace->threads.items[finder->leg.thread].source)
+            if ((sum.thread == finder->leg.thread && !finder->claims) ||
+                sum_source(trace, &sum) != trace->threads.items[finder->leg.thread].source)
                 continue;
             struct delay delay = delay_of_sum(trace, finder->leg.thread, sum);
             if (!pass && delay.kind == DELAY_WAIT) {

@@ -13,6 +13,7 @@ struct pairing {
     struct task_search *search;
     VEC(struct flow) flows;
     struct map flows_by_name;
+    VEC(uint32_t) sources; /* by name: a bit for each source that has points of it */
 };
 
 static struct flow *flow_of(struct pairing *pairing, uint32_t site)
@@ -34,16 +35,42 @@ static struct flow *flow_of(struct pairing *pairing, uint32_t site)
     return VEC_LAST(&pairing->flows);
 }
 
+static void find_sources(struct pairing *pairing)
+{
+    const struct trace *trace = pairing->search->trace;
+    VEC_EACH (mark, &trace->marks) {
+        const struct site_key *key = &trace->sites.items[mark->site].key;
+        if (key->kind != SITE_FLOW || mark->thread == NO_INDEX)
+            continue;
+        if (VEC_EXTEND(&pairing->sources, (size_t)key->name + 1))
+            pairing->sources.items[key->name] |= 1U << trace->threads.items[mark->thread].source;
+        else
+            pairing->search->tasks->failed = true;
+    }
+}
+
+/* A flow's end may be missed once any source that it passes through is out of sight. */
+static int64_t last_known(const struct pairing *pairing, const struct trace_mark *mark)
+{
+    const struct task_search *search = pairing->search;
+    uint32_t sources = pairing->sources.items[search->trace->sites.items[mark->site].key.name];
+    int64_t time = trace_end(search->trace);
+    for (uint32_t source = 0; sources >> source; source++) {
+        if (sources >> source & 1)
+            time = MIN(time, windows_next(&search->breaks[source], mark->time));
+    }
+    return time;
+}
+
 static struct round *begin_round(struct pairing *pairing, struct flow *flow,
                                  const struct trace_mark *mark)
 {
-    const struct task_search *search = pairing->search;
     if (!map_put(&flow->rounds_by_id, (uint64_t)mark->values[0], (uint32_t)flow->rounds.count) ||
         !VEC_PUSH(&flow->rounds))
         return NULL;
-    int64_t last_known = MIN(windows_next(&search->breaks, mark->time), trace_end(search->trace));
-    *VEC_LAST(&flow->rounds) = (struct round){mark->time,      mark->time, last_known,
-                                              mark->values[1], NO_INDEX,   .is_open = true};
+    *VEC_LAST(&flow->rounds) =
+        (struct round){mark->time,      mark->time, last_known(pairing, mark),
+                       mark->values[1], NO_INDEX,   .is_open = true};
     return VEC_LAST(&flow->rounds);
 }
 
@@ -78,6 +105,7 @@ void find_flows(struct task_search *search)
 {
     const struct trace *trace = search->trace;
     struct pairing pairing = {.search = search};
+    find_sources(&pairing);
     for (uint32_t i = 0; i < trace->marks.count && !search->tasks->failed; i++) {
         const struct trace_mark *mark = &trace->marks.items[i];
         bool is_point =
@@ -93,5 +121,6 @@ void find_flows(struct task_search *search)
         map_free(&flow->rounds_by_id);
     }
     VEC_FREE(&pairing.flows);
+    VEC_FREE(&pairing.sources);
     map_free(&pairing.flows_by_name);
 }

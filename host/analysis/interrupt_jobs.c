@@ -36,8 +36,10 @@ static bool add_span(struct task_search *search, struct sources *sources,
         return false;
     bool follows = source->activations.rows.count && span->start < source->seen_until;
     if (!follows)
-        source->seen_until = MIN(windows_next(&search->breaks, span->start),
-                                 windows_next(&sources->summed.items[span->site], span->start));
+        source->seen_until =
+            MIN(windows_next(&search->breaks[search->trace->sites.items[span->site].key.source],
+                             span->start),
+                windows_next(&sources->summed.items[span->site], span->start));
     if (span->start >= source->seen_until)
         return true;
     if (follows)

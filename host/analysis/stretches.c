@@ -2,6 +2,7 @@
 
 #include "analysis/threads.h"
 #include "base/search.h"
+#include "trace/sources.h"
 
 enum {
     LONGEST_CHAIN = 8 /* of threads that each wait for the next */
@@ -183,8 +184,10 @@ static const struct trace_state *overdue_wait(const struct walk *walk)
 static void follow(const struct walk *walk, struct window time)
 {
     const struct trace_thread *thread = &walk->trace->threads.items[walk->thread];
-    const struct trace_state first = {.state = walk->claims && thread->states.count ? THREAD_UNKNOWN : THREAD_RUNNING,
-                                      .cpu = thread->is_interrupts ? (uint8_t)thread->id : 0};
+    const struct trace_state first = {
+        .state = walk->claims && thread->states.count ? THREAD_UNKNOWN : THREAD_RUNNING,
+        .cpu = (uint8_t)(thread->is_interrupts ? thread->id
+                                               : trace_cpus_of(walk->trace, thread->source).first)};
     const struct trace_state *overdue = overdue_wait(walk);
     struct stretch rest = {.start = time.from, .end = time.to};
     for (size_t after = ROWS_UNTIL(&thread->states, time, time.from); rest.start < rest.end;

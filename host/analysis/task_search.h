@@ -3,6 +3,7 @@
 #define ANALYSIS_TASK_SEARCH_H
 
 #include "analysis/tasks.h"
+#include "trace/sources.h"
 
 struct windows {
     VEC(struct window) rows; /* in time order, and none overlaps another */
@@ -13,7 +14,7 @@ struct task_search {
     const struct trace *trace;
     const struct filter *filter;
     struct window window;
-    struct windows breaks; /* gaps and resets */
+    struct windows breaks[TRACE_MAX_SOURCES + 1]; /* gaps and resets, by source */
 };
 
 /* A thread's time from a wake-up to its next wait of that kind, or one run of an interrupt. */

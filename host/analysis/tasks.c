@@ -34,23 +34,33 @@ static int compare_windows(const void *left, const void *right)
     return COMPARE(((const struct window *)left)->from, ((const struct window *)right)->from);
 }
 
-static void find_breaks(struct task_search *search)
+static void find_breaks(struct task_search *search, uint32_t source)
 {
     const struct trace *trace = search->trace;
     VEC(struct window) all = {0};
-    search->tasks->failed |= !VEC_RESERVE(&all, trace->gaps.count + trace->boots.count);
+    search->tasks->failed |=
+        !VEC_RESERVE(&all, trace->gaps.count + trace->boots.count + trace->placements.count + 1);
     if (search->tasks->failed)
         return;
     VEC_EACH (gap, &trace->gaps) {
-        if (!gap_is_partial(gap->cause))
+        if (!gap_is_partial(gap->cause) && trace_source_of_cpu(trace, gap->cpu) == source)
             all.items[all.count++] = (struct window){gap->start, gap->end};
     }
-    for (size_t i = 1; i < trace->boots.count; i++)
+    for (size_t i = 1; !source && i < trace->boots.count; i++)
         all.items[all.count++] =
             (struct window){trace->boots.items[i - 1].end, trace->boots.items[i].start};
+    int64_t recorded_until = 0;
+    VEC_EACH (boot, &trace->placements) {
+        if (boot->source != source)
+            continue;
+        all.items[all.count++] = (struct window){recorded_until, boot->start};
+        recorded_until = boot->end;
+    }
+    if (source)
+        all.items[all.count++] = (struct window){recorded_until, TRACE_MAX_TIME};
     VEC_SORT(&all, compare_windows);
     VEC_EACH (window, &all)
-        windows_add(search, &search->breaks, *window);
+        windows_add(search, &search->breaks[source], *window);
     VEC_FREE(&all);
 }
 
@@ -136,7 +146,8 @@ void tasks_find(struct tasks *tasks, const struct trace *trace, const struct fil
 {
     struct task_search search = {tasks, trace, filter, .window = filter_window(filter, trace)};
     struct out name = {0};
-    find_breaks(&search);
+    for (uint32_t source = 0; source <= trace->sources.count; source++)
+        find_breaks(&search, source);
     find_thread_jobs(&search);
     find_interrupt_jobs(&search);
     take_stated_deadlines(&search);
@@ -152,7 +163,8 @@ void tasks_find(struct tasks *tasks, const struct trace *trace, const struct fil
     if (!tasks->failed)
         tasks_explain(tasks, trace);
     out_free(&name);
-    VEC_FREE(&search.breaks.rows);
+    for (size_t source = 0; source < COUNT_OF(search.breaks); source++)
+        VEC_FREE(&search.breaks[source].rows);
 }
 
 enum lateness round_lateness(const struct task *task, const struct round *round)

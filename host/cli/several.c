@@ -62,6 +62,8 @@ static bool is_meant_for(const struct arguments *all, const struct given_option 
     bool is_own = false;
     for (size_t i = 0; i < COUNT_OF(own_options); i++)
         is_own |= strcmp(name, own_options[i]) == 0;
+    if (all->operands.count > 1 && strcmp(name, "deadline") == 0) /* it is the merged trace's */
+        return false;
     if (!is_own || all->operands.count < 2 || times_given(all, name) < 2)
         return true;
     return given->value == option_value_at(all, name, index) && *given->value;
@@ -157,7 +159,11 @@ struct trace *several_load(const struct arguments *arguments, struct model_tally
     for (size_t i = 0; !done && i < inputs.count; i++)
         trace_free(inputs.items[i].trace);
     pool_free(&names);
-    return merged;
+    struct load_options options = input_load_options(arguments);
+    if (!merged || load_deadlines(merged, &options, error))
+        return merged;
+    trace_free(merged);
+    return NULL;
 }
 
 const char *several_title(const struct arguments *arguments, struct out *name)

@@ -233,13 +233,21 @@ void merge_memory_map(struct part *part)
     }
 }
 
-/* A name may be a flow's, which stays, or a thread's, which has its source's before it now. */
+static bool is_shared_name(const struct trace *trace, text_id name)
+{
+    VEC_EACH (site, &trace->sites) {
+        if (site->key.name == name && site_kinds[site->key.kind].crosses_sources)
+            return true;
+    }
+    return false;
+}
+
 void merge_deadlines(struct part *part)
 {
     VEC_EACH (own, &part->from->deadlines) {
-        const char *name = trace_text(part->from, own->name);
-        trace_give_deadline(part->into, part_text(part, own->name), own->time);
-        if (!strstr(name, SOURCE_SEPARATOR))
-            trace_give_deadline(part->into, part_label(part, name), own->time);
+        text_id name = is_shared_name(part->from, own->name)
+                           ? part_text(part, own->name)
+                           : part_label(part, trace_text(part->from, own->name));
+        trace_give_deadline(part->into, name, own->time);
     }
 }

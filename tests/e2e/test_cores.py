@@ -11,7 +11,7 @@ from statistics import median
 
 import pytest
 from capturing import running
-from firmware import ICOUNT, elf, output
+from firmware import ICOUNT, NS_PER_INSTRUCTION, elf, output
 from support import ANEMO, FIXTURES, ROOT, anemo, named, refusal, report
 from viewing import viewing
 
@@ -72,6 +72,15 @@ def test_each_core_keeps_its_names_and_its_elf(cores):
     symbols = {row["name"]: row["address"] for row in result["memory_map"]["symbols"]}
     assert symbols["app/ask"] < 0x10100000 < symbols["net/serve"] < 0x10200000
     assert "net/ask" not in symbols
+
+
+def test_a_flow_crosses_cores(cores):
+    result = report(*cores[1], "--deadline", "request=10s")
+    (flow,) = result["flows"]
+    assert (flow["name"], flow["count"], flow["unfinished"]) == ("request", 100, 0)
+    assert flow["deadline_ns"] == 10**10 and not result["warnings"]
+    serving = 2 * (1000 + 10 * 100) * NS_PER_INSTRUCTION  # the last request, in two_cores.c
+    assert serving < flow["response"]["max_ns"]
 
 
 @pytest.mark.parametrize("ending", ["tef", "html"])
@@ -192,6 +201,30 @@ def test_the_numbers_may_start_over_with_their_sender(board):
     assert worst_gap(b, a) <= 20_000
 
 
+SENT = [(second + 0.4, "send", second) for second in range(TEN_MINUTES)]
+RECEIVED = [(second + 0.403, "receive", second) for second in range(TEN_MINUTES)]
+
+
+def test_a_flow_crosses_boards_and_is_not_late_while_one_is_down(board):
+    a = board("a", [*pulses(1), *SENT, *PROBES])
+    b = board("b", [*pulses(2), *RECEIVED], RESET, ppm=50)
+    (flow,) = report(a, b, "--deadline", "message=4ms")["flows"]
+    assert (flow["count"], flow["misses"]) == (TEN_MINUTES - 3, 0)
+    for figure in ("min_ns", "max_ns"):
+        assert flow["response"][figure] == pytest.approx(3_000_000, abs=20_000)
+
+
+def test_a_flow_does_not_cross_clocks_that_are_not_aligned(board):
+    (flow,) = report(board("a", SENT), board("b", RECEIVED))["flows"]
+    assert (flow["name"], flow["count"]) == ("a/message", 0)
+
+
+def test_the_reset_of_one_board_cuts_no_flow_of_another(board):
+    a = board("a", [*pulses(1), (280, "send", 1), (300.5, "receive", 1)])
+    (flow,) = report(a, board("b", pulses(2), RESET))["flows"]
+    assert flow["response"]["max_ns"] == 20_500_000_000
+
+
 def test_a_rate_that_wanders_is_followed(board):
     def warming(time):
         return 400e-6 * math.sin(time / 200)  # 2 ppm either way
@@ -259,7 +292,7 @@ def test_two_marks_leave_the_error_unknown(board):
 # What the merge must not change
 
 OF_THE_WHOLE = {"warnings", "boot_list", "sources", "alignment", "summed"}
-MOVED = re.compile(r"site|share|^cpu$|^span$|index|^model$")
+MOVED = re.compile(r"site|share|^cpu$|^span$|index|^task$|^model$")
 
 
 def own_rows(value, label):
@@ -273,7 +306,13 @@ def own_rows(value, label):
 
 @pytest.mark.parametrize(
     "fixture",
-    ["zephyr/priorities", "zephyr/totals", "zephyr/bus-fault", "runtimes/shared-arena"],
+    [
+        "zephyr/priorities",
+        "zephyr/periodic",
+        "zephyr/totals",
+        "zephyr/bus-fault",
+        "runtimes/shared-arena",
+    ],
 )
 def test_every_table_keeps_each_source_apart(fixture, tmp_path):
     """The two have all their names and addresses in common, and a third moves their indices."""

@@ -8,6 +8,7 @@
 #define INITSVTOR1 BOARD_REGISTER(0x50021114)
 #define CPUWAIT BOARD_REGISTER(0x50021118)
 #define REQUESTED BOARD_REGISTER(0x28200000)
+#define READY BOARD_REGISTER(0x28200008)
 #define SERVED BOARD_REGISTER(0x28200004)
 
 enum {
@@ -78,6 +79,10 @@ int main(void)
     spin(20000);
     INITSVTOR1 = SECOND_IMAGE;
     CPUWAIT = 0;
+    anemo_flush();
+    if (CORE == 1)
+        READY = true;
+    wait_for(&READY, true);
     for (uint32_t request = 1; request <= REQUESTS; request++) {
 #if CORE == 0
         tell_time();

@@ -26,7 +26,12 @@ export function Alignment({ rows }: { rows: Report["alignment"] }) {
         },
         { title: "Aligned by", value: (row) => WAYS[row.by], warns: (row) => row.by === "none" },
         { title: "Start", value: (row) => row.start_ns, format: timestamp },
-        { title: "Fitted", help: "Sync marks or counts", value: (row) => row.points || null, format: count },
+        {
+          title: "Fitted",
+          help: "Sync marks or counts",
+          value: (row) => row.points || null,
+          format: count,
+        },
         {
           title: "Drift",
           help: "By how much its clock runs fast",

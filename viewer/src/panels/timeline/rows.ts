@@ -85,7 +85,10 @@ export function timelineRows(summary: Summary, counters: number[]): Row[] {
       if (runs) list.add("cpu", cpu, name, [["runs", SPAN_PX]]);
       if (interrupts !== null) list.addThread(interrupts);
     });
-    const threads = indicesWhere(summary.threads, (thread) => thread.source === own && !thread.interrupts);
+    const threads = indicesWhere(
+      summary.threads,
+      (thread) => thread.source === own && !thread.interrupts,
+    );
     for (const id of threads.sort((a, b) => rank(a) - rank(b))) list.addThread(id);
   }
   if (summary.log_lines) list.add("log", 0, "Log", [["log", SPAN_PX]]);
