@@ -4,6 +4,7 @@
 #include "base/search.h"
 #include "base/units.h"
 #include "trace/names.h"
+#include "trace/sources.h"
 
 /* A cycle whose waits may have timeouts must last this long. */
 #define LEAST_UNSURE_NS INT64_C(1000000000)
@@ -31,12 +32,6 @@ struct graph {
     VEC(struct link) links; /* by thread id, and then by time */
 };
 
-static int64_t end_of_boot(const struct trace *trace, int64_t time)
-{
-    size_t boot = ROWS_BEFORE(&trace->boots, end, time);
-    return boot < trace->boots.count ? trace->boots.items[boot].end : trace_end(trace);
-}
-
 static struct last_wait wait_of(const struct trace *trace, const struct locks *locks,
                                 uint32_t thread, const struct wait_watch *watch)
 {
@@ -45,23 +40,23 @@ static struct last_wait wait_of(const struct trace *trace, const struct locks *l
     int64_t until = watch->waiting < row->states.count ? state[1].time : trace_end(trace);
     return (struct last_wait){thread,
                               state->cause,
-                              row->id,
+                              thread_address(row),
                               watch->born,
                               state->time,
                               until,
-                              end_of_boot(trace, until),
+                              trace_boot_end(trace, row->source, until),
                               state->timeout,
                               locks->sites.items[state->cause].joins};
 }
 
 /* A thread that was lost sight of and then shows up in the same boot has not waited for good. */
-static bool is_settled_by(const struct trace *trace, const struct trace_state *wait,
-                          const struct trace_state *later)
+static bool is_settled_by(const struct trace *trace, uint32_t source,
+                          const struct trace_state *wait, const struct trace_state *later)
 {
     if (later->state == THREAD_EXITED)
         return true;
-    int64_t end = end_of_boot(trace, wait[1].time);
-    return later != wait + 1 && later->time >= end && end < trace_end(trace);
+    int64_t end = trace_boot_end(trace, source, wait[1].time);
+    return later != wait + 1 && later->time >= end && end < trace_source_end(trace, source);
 }
 
 static bool watch_thread(struct deadlock_analysis *deadlocks, const struct trace *trace,
@@ -73,7 +68,8 @@ static bool watch_thread(struct deadlock_analysis *deadlocks, const struct trace
         const struct trace_state *state = &row->states.items[watch->next_state++];
         if (state->state == THREAD_UNKNOWN || state->state == THREAD_SUSPENDED)
             continue;
-        if (watch->waiting && is_settled_by(trace, &row->states.items[watch->waiting - 1], state)) {
+        if (watch->waiting &&
+            is_settled_by(trace, row->source, &row->states.items[watch->waiting - 1], state)) {
             if (!VEC_PUSH(&deadlocks->settled))
                 return false;
             *VEC_LAST(&deadlocks->settled) = wait_of(trace, locks, thread, watch);
@@ -136,7 +132,7 @@ static void join_to_holder(const struct graph *graph, struct link *link)
     struct hold hold = lock_latest_hold(graph->locks, lock, trace, wait->until);
     if (hold.thread == NO_INDEX || (!is_sure && (lock->has_failed || hold.thread == wait->thread)))
         return;
-    uint32_t next = find_link(graph, trace->threads.items[hold.thread].id, wait);
+    uint32_t next = find_link(graph, thread_address(&trace->threads.items[hold.thread]), wait);
     const struct last_wait *holder = next == NO_INDEX ? NULL : &graph->links.items[next].wait;
     if (holder && holder->thread == hold.thread && holder->born <= hold.start &&
         hold.start <= holder->since && !locks_may_be_missed(trace, hold.start, holder->since - 1)) {

@@ -66,7 +66,8 @@ static bool list_living(struct survey *survey)
     for (uint32_t thread = 0; thread < survey->trace->threads.count; thread++) {
         const struct trace_state *state = last_state(survey, thread);
         if (state && state->state != THREAD_EXITED &&
-            !map_put(&survey->living_by_id, survey->trace->threads.items[thread].id, thread))
+            !map_put(&survey->living_by_id, thread_address(&survey->trace->threads.items[thread]),
+                     thread))
             return false;
     }
     return true;

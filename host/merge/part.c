@@ -58,8 +58,7 @@ args_id part_args(struct part *part, args_id args)
 
 uint64_t part_address(const struct part *part, uint64_t address)
 {
-    bool has_room = address && !(address >> SOURCE_ADDRESS_BITS);
-    return has_room ? address | (uint64_t)(part->source - 1) << SOURCE_ADDRESS_BITS : address;
+    return address ? source_address(part->source, address) : 0;
 }
 
 const struct aligned_boot *part_boot(const struct part *part, int64_t start, int64_t end)

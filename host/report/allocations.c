@@ -57,7 +57,7 @@ static void write_caller(struct report *report, uint32_t site)
            .natural = site);
     COLUMN(report, "file", NULL, AS_KNOWN_TEXT(trace, symbol.file));
     COLUMN(report, "line", NULL, AS_KNOWN(symbol.line));
-    COLUMN(report, "address", NULL, AS_ID(key->address));
+    COLUMN(report, "address", NULL, AS_ID(trace_plain_address(trace, key->address)));
     COLUMN(report, "pool", "from", NAME_OF(trace_pool_name, site), .spare = 2);
     COLUMN(report, "kind", NULL, AS_TEXT(series_kinds[trace_pool_kind(key)].name),
            .viewer_type = "SeriesKind");

@@ -44,6 +44,7 @@ enum allocation_role trace_allocation_role(const struct trace *trace, uint32_t s
 
 void trace_caller_name(const struct trace *trace, uint32_t site, struct out *out)
 {
+    trace_source_prefix(trace, trace->sites.items[site].key.source, out);
     trace_address_name(trace, trace->sites.items[site].key.address, out);
 }
 

@@ -103,6 +103,7 @@ void trace_site_name(const struct trace *trace, uint32_t site, struct out *out)
 
 void trace_object_name(const struct trace *trace, uint32_t site, struct out *out)
 {
+    trace_source_prefix(trace, trace->sites.items[site].key.source, out);
     trace_address_name(trace, trace->sites.items[site].key.address, out);
 }
 

@@ -16,12 +16,17 @@ uint32_t trace_source_of_cpu(const struct trace *trace, uint32_t cpu)
     return (uint32_t)ROWS_UNTIL(&trace->sources, first_cpu, cpu);
 }
 
-int64_t trace_boot_ending_at(const struct trace *trace, uint32_t source, int64_t time)
+/* The source's first boot that ends at `time` or later. False if there is none. */
+static bool find_boot(const struct trace *trace, uint32_t source, int64_t time, int64_t *start,
+                      int64_t *end)
 {
     if (!source) {
         size_t boot = ROWS_BEFORE(&trace->boots, end, time);
-        bool ends = boot < trace->boots.count && trace->boots.items[boot].end == time;
-        return ends ? trace->boots.items[boot].start : -1;
+        if (boot == trace->boots.count)
+            return false;
+        *start = trace->boots.items[boot].start;
+        *end = trace->boots.items[boot].end;
+        return true;
     }
     size_t first = ROWS_BEFORE(&trace->placements, source, source);
     struct {
@@ -29,10 +34,28 @@ int64_t trace_boot_ending_at(const struct trace *trace, uint32_t source, int64_t
         size_t count;
     } own = {trace->placements.items, ROWS_UNTIL(&trace->placements, source, source) - first};
     if (!own.count)
-        return -1;
+        return false;
     own.items += first;
     size_t boot = ROWS_BEFORE(&own, end, time);
-    return boot < own.count && own.items[boot].end == time ? own.items[boot].start : -1;
+    if (boot == own.count)
+        return false;
+    *start = own.items[boot].start;
+    *end = own.items[boot].end;
+    return true;
+}
+
+int64_t trace_boot_ending_at(const struct trace *trace, uint32_t source, int64_t time)
+{
+    int64_t start;
+    int64_t end;
+    return find_boot(trace, source, time, &start, &end) && end == time ? start : -1;
+}
+
+int64_t trace_boot_end(const struct trace *trace, uint32_t source, int64_t time)
+{
+    int64_t start;
+    int64_t end;
+    return find_boot(trace, source, time, &start, &end) ? end : trace_end(trace);
 }
 
 int64_t trace_source_end(const struct trace *trace, uint32_t source)

@@ -22,6 +22,18 @@
  * source's index from this bit up. */
 #define SOURCE_ADDRESS_BITS 48
 
+static inline uint64_t source_address(uint32_t source, uint64_t address)
+{
+    bool has_room = source && !(address >> SOURCE_ADDRESS_BITS);
+    return has_room ? address | (uint64_t)(source - 1) << SOURCE_ADDRESS_BITS : address;
+}
+
+/* A thread's id is as its firmware has it. This is the same as an address. */
+static inline uint64_t thread_address(const struct trace_thread *thread)
+{
+    return source_address(thread->source, thread->id);
+}
+
 /* The address as its firmware has it. */
 static inline uint64_t trace_plain_address(const struct trace *trace, uint64_t address)
 {
@@ -39,6 +51,9 @@ uint32_t trace_source_of_cpu(const struct trace *trace, uint32_t cpu);
 
 /* The start of the source's boot that ends at `time`, or -1 if none does. */
 int64_t trace_boot_ending_at(const struct trace *trace, uint32_t source, int64_t time);
+
+/* The end of the source's boot that holds `time`, or of the next. */
+int64_t trace_boot_end(const struct trace *trace, uint32_t source, int64_t time);
 
 /* 0 unless all its boots state the same rate. */
 uint64_t trace_cpu_hz(const struct trace *trace, uint32_t source);

@@ -291,7 +291,7 @@ def test_two_marks_leave_the_error_unknown(board):
 
 # What the merge must not change
 
-OF_THE_WHOLE = {"warnings", "boot_list", "sources", "alignment", "summed"}
+OF_THE_WHOLE = {"warnings", "boot_list", "sources", "alignment", "summed", "gaps", "flows"}
 MOVED = re.compile(r"site|share|^cpu$|^span$|index|^task$|^model$")
 
 
@@ -307,20 +307,18 @@ def own_rows(value, label):
 @pytest.mark.parametrize(
     "fixture",
     [
-        "zephyr/priorities",
-        "zephyr/periodic",
-        "zephyr/totals",
-        "zephyr/bus-fault",
-        "runtimes/shared-arena",
+        *(f"zephyr/{name}.ctf" for name in ("periodic", "totals", "bus-fault", "deadlock")),
+        "zephyr/leaks.ctf.gz",
+        "runtimes/shared-arena.ctf",
     ],
 )
 def test_every_table_keeps_each_source_apart(fixture, tmp_path):
     """The two have all their names and addresses in common, and a third moves their indices."""
-    path, other = FIXTURES / f"{fixture}.ctf", FIXTURES / "zephyr/demo-smp.ctf"
+    path, other = FIXTURES / fixture, FIXTURES / "zephyr/demo-smp.ctf"
     names = ("--name", "x_", "--name", "y_", "--name", "z_")
     alone, merged = report(path), report(other, path, path, *names)
     for table, rows in alone.items():
-        if not isinstance(rows, list) or table in OF_THE_WHOLE or "_/" not in str(merged[table]):
+        if not isinstance(rows, list) or table in OF_THE_WHOLE:
             continue
         for label in ("y_/", "z_/"):
             own = [row for row in merged[table] if label in str(row)]
