@@ -46,6 +46,13 @@ if(CONFIG_SCHED_THREAD_USAGE_ANALYSIS AND CONFIG_CPU_CORTEX_M AND NOT CONFIG_USE
 endif()
 include(cmake/versions.cmake)
 
+if(CONFIG_ANEMO_HANDLERS)
+  include(cmake/handlers.cmake)
+endif()
+if(CONFIG_ANEMO_LOCKOUTS)
+  zephyr_library_sources(${ANEMO_PORT}/scheduler_lock.c)
+  zephyr_ld_options(-Wl,--wrap=k_sched_lock -Wl,--wrap=k_sched_unlock)
+endif()
 if(CONFIG_ANEMO_MEMORY)
   zephyr_library_sources(${ANEMO_PORT}/sample_memory.c)
   zephyr_ld_options(-Wl,--wrap=sys_heap_init)

@@ -132,6 +132,18 @@ uint32_t anemo_align_clock(bool slept)
     return (uint32_t)anemo_recorder.time;
 }
 
+uint32_t anemo_take_missed_ticks(void)
+{
+    if (!ANEMO_PORT_COUNTS_CYCLES())
+        return 0;
+    uint32_t expected = (uint32_t)read_reference();
+    uint32_t missed = anemo_port_clock() - expected - (uint32_t)alignment.lead;
+    if (missed > FAR / 2) /* or below zero */
+        return 0;
+    alignment.lead += (int32_t)missed;
+    return missed;
+}
+
 #else
 
 void anemo_start_clock(void)

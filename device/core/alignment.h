@@ -29,4 +29,12 @@ ANEMO_INLINE_ uint32_t anemo_advance_clock(void)
 }
 #endif
 
+/* The caller holds the lock. The ticks that the reference has missed since the last alignment or
+ * the last call, as SysTick does while interrupts are locked. */
+#if defined(ANEMO_PORT_REFERENCE) && defined(ANEMO_PORT_SHIFT_CLOCK)
+ANEMO_UNTRACED uint32_t anemo_take_missed_ticks(void);
+#else
+#define anemo_take_missed_ticks() 0
+#endif
+
 #endif

@@ -173,6 +173,7 @@ ANEMO_INLINE_ bool anemo_slips_in(struct anemo_ring *ring, uint32_t now, size_t 
 }
 
 #else
+#define anemo_is_own() false
 #define anemo_slips_in(ring, now, size) false
 #endif
 

@@ -15,6 +15,7 @@ bool analysis_update(struct analysis *analysis, const struct trace *trace, struc
         inversions_update(&analysis->inversions, trace, filter) &&
         deadlocks_update(&analysis->deadlocks, trace, &analysis->inversions.locks) &&
         allocations_update(&analysis->allocations, trace, filter) &&
+        lockouts_update(&analysis->lockouts, trace, filter) &&
         series_update(&analysis->series, trace, filter) &&
         samples_update(&analysis->samples, trace, filter) &&
         placed_samples_update(&analysis->placed, trace, filter) && warnings_update(analysis, trace))
@@ -42,6 +43,7 @@ void analysis_free(struct analysis *analysis)
     inversions_free(&analysis->inversions);
     deadlocks_free(&analysis->deadlocks);
     allocations_free(&analysis->allocations);
+    lockouts_free(&analysis->lockouts);
     series_free(&analysis->series);
     samples_free(&analysis->samples);
     placed_samples_free(&analysis->placed);

@@ -6,6 +6,7 @@
 #include "analysis/deadlocks.h"
 #include "analysis/hot_code.h"
 #include "analysis/inversions.h"
+#include "analysis/lockouts.h"
 #include "analysis/models.h"
 #include "analysis/samples.h"
 #include "analysis/series.h"
@@ -23,6 +24,7 @@ struct analysis {
     struct inversion_analysis inversions;
     struct deadlock_analysis deadlocks;
     struct allocation_analysis allocations;
+    struct lockout_analysis lockouts;
     struct series_analysis series;
     struct sample_analysis samples;
     struct placed_samples placed;

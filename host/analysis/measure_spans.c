@@ -22,6 +22,9 @@ const struct measure_kind layer_measure = {"layer",      "Layers",         "mean
                                               SPAN_MEASURE},
                           caller_measure = {"caller", "Callers", "mean cpu time, with callees",
                                             SPAN_MEASURE},
+                          work_measure = {"work", "Work items", "mean cpu time", SPAN_MEASURE},
+                          timer_measure = {"timer", "Timer callbacks", "mean cpu time",
+                                           SPAN_MEASURE},
                           interrupt_measure = {"interrupt", "Interrupts", "mean cpu time",
                                                SPAN_MEASURE};
 
@@ -89,7 +92,7 @@ static void add_site(struct measures *measures, const struct measure_kind *kind,
         row.count = figures->count;
         row.value = (double)(is_wall ? figures->wall : figures->cpu) / (double)row.count;
     }
-    if (!row.count && !figures->incomplete)
+    if (!row.count && !figures->incomplete && !figures->longest_run)
         return;
     if (figures->has_unknown_cpu)
         row.count = 0;
@@ -126,10 +129,9 @@ static int compare_places(const void *left, const void *right)
 void measure_spans(struct measures *measures)
 {
     static const struct measure_kind *const kinds[SITE_KIND_COUNT] = {
-        [SITE_SCOPE] = &scope_measure,
-        [SITE_FUNCTION] = &caller_measure,
-        [SITE_INTERRUPT] = &interrupt_measure,
-        [SITE_INFERENCE] = &inference_measure,
+        [SITE_SCOPE] = &scope_measure,         [SITE_FUNCTION] = &caller_measure,
+        [SITE_INTERRUPT] = &interrupt_measure, [SITE_WORK] = &work_measure,
+        [SITE_TIMER] = &timer_measure,         [SITE_INFERENCE] = &inference_measure,
     };
     const struct trace *trace = measures->trace;
     const struct filter *filter = &measures->analysis->filter;

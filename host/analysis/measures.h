@@ -26,12 +26,16 @@ struct measure_kind {
     bool is_constant; /* every firmware has it, so a trace without it just was not told */
     bool needs_elf;
     bool is_tally; /* it grows with the trace, so diff leaves it out; and none has no row */
+
+    /* For what a sound firmware has none of: the shortest that the target would have recorded, or 0
+     * if it was not watching. */
+    int64_t (*shortest)(const struct trace *trace);
 };
 
 extern const struct measure_kind layer_measure, npu_layer_measure, inference_measure, scope_measure,
-    function_measure, caller_measure, interrupt_measure, event_measure, cost_measure,
-    caller_cost_measure, samples_measure, sampled_caller_measure, thread_measure, cpu_measure,
-    ram_measure, flash_measure;
+    function_measure, caller_measure, interrupt_measure, work_measure, timer_measure, event_measure,
+    cost_measure, caller_cost_measure, samples_measure, sampled_caller_measure, thread_measure,
+    cpu_measure, ram_measure, flash_measure;
 
 /* A column of a row that a budget can limit. */
 struct figure {

@@ -110,6 +110,10 @@ static void take_marks(struct site_analysis *sites, const struct trace *trace,
         struct site_figures *row = &sites->rows.items[mark->site];
         row->marks++;
         uint32_t kind = trace->sites.items[mark->site].key.kind;
+        if (site_kinds[kind].is_handler && mark->values[0] > row->longest_run) {
+            row->longest_run = mark->values[0];
+            row->longest_run_at = MAX(mark->time - mark->values[0], 0);
+        }
         bool is_failure = kind == SITE_INFERENCE || (kind == SITE_KERNEL && mark->values[0] < 0);
         if (is_failure && !row->failures++) {
             row->failure_status = mark->values[0];

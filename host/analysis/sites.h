@@ -20,6 +20,7 @@ struct site_figures {
     /* The part of `count` that the target summed, which the distributions do not cover. */
     uint64_t summed;
     int64_t summed_longest;
+    int64_t longest_run, longest_run_at; /* of a handler's marks */
 
     bool has_unknown_cpu; /* and so are `self` and `each_cpu` */
 

@@ -75,6 +75,8 @@ static double time_of(const struct rule *rule, const struct measures *measures, 
         double single =
             percentile_of(rule->figure == FIGURE_WALL ? &row->each_wall : &row->each_cpu,
                           rule->percentile, with_unended ? hang_of(rule, measures->trace, row) : 0);
+        if (row->longest_run && rule->figure == FIGURE_WALL && rule->percentile == 100)
+            single = fmax(single, (double)row->longest_run);
         /* Totals give only their longest, which no percentile of them exceeds. */
         bool needs_totals = row->summed && (rule->percentile == 100 || isnan(single));
         return needs_totals ? fmax(single, (double)row->summed_longest) : single;
@@ -281,6 +283,25 @@ static void refuse_no_match(struct judgement *judgement, const struct rule *rule
     judgement_conclude(judgement, rule, NULL, NULL, true);
 }
 
+/* A name that matches nothing may be misspelt, so only a rule for all can pass with no row. */
+static void judge_absence(struct judgement *judgement, const struct rule *rule,
+                          const struct measures *measures)
+{
+    if (!rule->kind->shortest || strcmp(rule->pattern, "*") != 0 || rule->figure == FIGURE_GROWTH) {
+        refuse_no_match(judgement, rule, &measures->basis);
+        return;
+    }
+    int64_t shortest = rule->kind->shortest(measures->trace);
+    bool can_tell = shortest && (rule->unit != UNIT_NS || (double)shortest <= rule->limit);
+    if (shortest)
+        out_printf(&judgement->text, "none was seen; the target records %s over %s",
+                   can_tell ? "those" : "only those",
+                   measure_amount(UNIT_NS, (double)shortest).text);
+    else
+        out_text(&judgement->text, "the target did not watch for these; see docs/lockouts.md");
+    judgement_conclude(judgement, rule, NULL, NULL, !can_tell);
+}
+
 /* Its message has been written to judgement->text. */
 static void fail_model(struct judgement *judgement, const struct trace *trace, const char *kind,
                        uint32_t model)
@@ -372,7 +393,7 @@ bool judge_trace(struct judgement *judgement, const struct budget *budget,
             rule->figure == FIGURE_COLUMN)
             judgement_conclude(judgement, rule, NULL, NULL, weigh(judgement, rule, 0));
         else if (judgement->outcomes.count == earlier)
-            refuse_no_match(judgement, rule, &measures->basis);
+            judge_absence(judgement, rule, measures);
     }
     judge_deadlines(judgement, budget, measures);
     judge_models(judgement, measures);

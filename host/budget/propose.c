@@ -26,6 +26,8 @@ static const struct rule proposals[] = {
     {&scope_measure, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
     {&function_measure, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
     {&interrupt_measure, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
+    {&work_measure, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
+    {&timer_measure, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
     {&cpu_measure, .key = "load", .unit = UNIT_SHARE},
     {.kind = &event_measure},
     {.kind = &cost_measure},

@@ -11,20 +11,21 @@ static void copy_symbol(struct binding *binding, uint64_t traced, const struct i
 }
 
 /* The function that holds an instruction. */
-static void name_code(struct binding *binding, uint64_t traced)
+static bool name_code(struct binding *binding, uint64_t traced)
 {
     const struct image_symbol *symbol =
         image_symbol_holding(&binding->image, binding_code_address(binding, traced));
-    if (symbol && symbol->is_function)
+    bool is_found = symbol && symbol->is_function;
+    if (is_found)
         copy_symbol(binding, traced, symbol, 0);
+    return is_found;
 }
 
-static bool name_function(struct binding *binding, uint64_t traced)
+static void name_function(struct binding *binding, uint64_t traced)
 {
     const struct image_symbol *symbol = binding_function(binding, traced);
     if (symbol)
         copy_symbol(binding, traced, symbol, 0);
-    return symbol != NULL;
 }
 
 /* Only what is in RAM, since a small number that is no address would fall on something in flash. */
@@ -37,10 +38,11 @@ static void name_data(struct binding *binding, uint64_t traced)
         copy_symbol(binding, traced, symbol, address - symbol->address);
 }
 
-static bool has_number_for_object(const struct trace *trace, const struct site_key *key)
+static bool names_code_or_object(const struct trace *trace, const struct site_key *key)
 {
     const char *operation = trace_text(trace, key->name);
-    return strcmp(operation, "syscall") == 0 || strcmp(operation, "power_state") == 0;
+    bool is_number = strcmp(operation, "syscall") == 0 || strcmp(operation, "power_state") == 0;
+    return site_kinds[key->kind].is_code || (key->kind == SITE_KERNEL && !is_number);
 }
 
 static void name_addresses(struct binding *binding)
@@ -48,13 +50,13 @@ static void name_addresses(struct binding *binding)
     struct trace *trace = binding->trace;
     VEC_EACH (site, &trace->sites) {
         uint64_t address = site->key.address;
-        if (site->key.kind == SITE_FUNCTION && address)
+        if (!address)
+            continue;
+        if (site->key.kind == SITE_FUNCTION)
             name_function(binding, address);
-        else if (site_kinds[site->key.kind].is_code && address)
-            name_code(binding, address);
         /* A name that the stream gave an object is the one its author chose. */
-        else if (site->key.kind == SITE_KERNEL && !has_number_for_object(trace, &site->key) &&
-                 address && !trace_find_symbol(trace, address) && !name_function(binding, address))
+        else if (names_code_or_object(trace, &site->key) && !trace_find_symbol(trace, address) &&
+                 !name_code(binding, address))
             name_data(binding, address);
         else if (site->key.kind == SITE_ALLOCATION && !trace_find_symbol(trace, site->key.index))
             name_data(binding, site->key.index); /* its pool */

@@ -61,6 +61,11 @@ struct piece lane_item(const struct lane *lane, const struct trace *trace, size_
         uint32_t site = profile_location(&trace->profile, sample->stack)->site;
         return stretch(sample->time, sample->time, false, site, lane->ids.items[index]);
     }
+    case LANE_LOCKOUTS: {
+        uint32_t id = lane->ids.items[index];
+        const struct trace_lockout *lockout = &trace->lockouts.items[id];
+        return stretch(lockout->start, lockout->end, true, lockout->site, id);
+    }
     case LANE_WAKEUPS: {
         uint32_t id = lane->ids.items[index];
         const struct trace_state *state = &trace->threads.items[lane->owner].states.items[id];

@@ -8,13 +8,14 @@
 #include "query/request.h"
 
 enum lane_kind {
-    LANE_SPANS,   /* `ids` are spans */
-    LANE_MARKS,   /* `ids` are marks */
-    LANE_SAMPLES, /* `ids` are samples */
-    LANE_WAKEUPS, /* `ids` are states of the thread `owner` */
-    LANE_STATES,  /* all those of the thread `owner` */
-    LANE_RUNS,    /* all those of the CPU `owner` */
-    LANE_POINTS,  /* all those of the series `owner` */
+    LANE_SPANS,    /* `ids` are spans */
+    LANE_MARKS,    /* `ids` are marks */
+    LANE_SAMPLES,  /* `ids` are samples */
+    LANE_LOCKOUTS, /* `ids` are lockouts */
+    LANE_WAKEUPS,  /* `ids` are states of the thread `owner` */
+    LANE_STATES,   /* all those of the thread `owner` */
+    LANE_RUNS,     /* all those of the CPU `owner` */
+    LANE_POINTS,   /* all those of the series `owner` */
 };
 
 /* One item or several. `tag` and `id` are the longest one's; of points, `id` is the last one. */

@@ -30,6 +30,10 @@ static void write_thread(struct report *report, const struct thread_track *track
     COLUMN(report, "states", NULL, AS_COUNT(thread->states.count));
     COLUMN(report, "marks", NULL, AS_COUNT(track->marks.ids.count));
     COLUMN(report, "drawn_samples", NULL, AS_COUNT(track->samples.ids.count));
+    COLUMN(report, "interrupts_locked", NULL,
+           AS_COUNT(track->lockouts[LOCKOUT_INTERRUPTS].ids.count));
+    COLUMN(report, "scheduler_locked", NULL,
+           AS_COUNT(track->lockouts[LOCKOUT_SCHEDULER].ids.count));
 }
 
 static void write_site(struct report *report, const struct site_instances *instances,

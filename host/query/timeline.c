@@ -125,6 +125,8 @@ static void write_thread(struct drawing *drawing, const struct thread_track *tra
     write_lane(drawing, "wakeups", &track->wakeups);
     write_lane(drawing, "marks", &track->marks);
     write_lane(drawing, "samples", &track->samples);
+    write_lane(drawing, "interrupts_locked", &track->lockouts[LOCKOUT_INTERRUPTS]);
+    write_lane(drawing, "scheduler_locked", &track->lockouts[LOCKOUT_SCHEDULER]);
 }
 
 static void write_gap(struct table *table, const struct trace_gap *gap, size_t count)

@@ -59,6 +59,16 @@ static bool sort_samples(struct tracks *tracks, const struct trace *trace)
     return true;
 }
 
+static bool sort_lockouts(struct tracks *tracks, const struct trace *trace)
+{
+    for (size_t *id = &tracks->next_lockout; *id < trace->lockouts.count; ++*id) {
+        const struct trace_lockout *lockout = &trace->lockouts.items[*id];
+        if (!APPEND(&tracks->threads.items[lockout->thread].lockouts[lockout->kind].ids, *id))
+            return false;
+    }
+    return true;
+}
+
 static bool update_as(struct lane *lane, const struct trace *trace, enum lane_kind kind,
                       size_t owner)
 {
@@ -80,6 +90,10 @@ static bool update_thread(struct thread_track *track, const struct trace *trace,
         if (!update_as(lane, trace, LANE_SPANS, thread))
             return false;
     }
+    for (size_t kind = 0; kind < LOCKOUT_KIND_COUNT; kind++) {
+        if (!update_as(&track->lockouts[kind], trace, LANE_LOCKOUTS, thread))
+            return false;
+    }
     return update_as(&track->states, trace, LANE_STATES, thread) &&
            update_as(&track->interrupted, trace, LANE_SPANS, thread) &&
            update_as(&track->wakeups, trace, LANE_WAKEUPS, thread) &&
@@ -94,7 +108,7 @@ bool tracks_update(struct tracks *tracks, const struct trace *trace)
                 VEC_EXTEND(&tracks->series, trace->series.count) &&
                 VEC_EXTEND(&tracks->sites, trace->sites.count) && sort_spans(tracks, trace) &&
                 sort_marks(tracks, trace) && sort_samples(tracks, trace) &&
-                update_as(&tracks->log, trace, LANE_MARKS, 0);
+                sort_lockouts(tracks, trace) && update_as(&tracks->log, trace, LANE_MARKS, 0);
     for (size_t i = 0; done && i < trace->threads.count; i++)
         done = update_thread(&tracks->threads.items[i], trace, i);
     for (size_t i = 0; done && i < trace->cpus.count; i++)
@@ -115,6 +129,8 @@ void tracks_free(struct tracks *tracks)
         lane_free(&track->wakeups);
         lane_free(&track->marks);
         lane_free(&track->samples);
+        for (size_t kind = 0; kind < LOCKOUT_KIND_COUNT; kind++)
+            lane_free(&track->lockouts[kind]);
     }
     VEC_EACH (lane, &tracks->cpus)
         lane_free(lane);

@@ -7,6 +7,7 @@
 struct thread_track {
     VEC(struct lane) spans; /* by depth */
     struct lane states, interrupted, wakeups, marks, samples;
+    struct lane lockouts[LOCKOUT_KIND_COUNT];
     size_t next_state;
 };
 
@@ -20,7 +21,7 @@ struct tracks {
     VEC(struct lane) cpus, series;
     struct lane log;
     VEC(struct site_instances) sites;
-    size_t next_span, next_mark, next_sample;
+    size_t next_span, next_mark, next_sample, next_lockout;
 };
 
 /* Takes in what the trace has gained since the last call. False when memory runs out. */

@@ -4,7 +4,7 @@
 section_writer write_tasks, write_late_rounds, write_crashes, write_deadlocks, write_still_blocked,
     write_allocations, write_threads, write_spans, write_function_totals, write_models,
     write_blocking, write_marks, write_counters, write_regions, write_memory_map, write_code,
-    write_profile;
+    write_profile, write_lockouts, write_long_handlers;
 
 const struct report_section report_sections[] = {
     {"crashes", .write = write_crashes},
@@ -14,10 +14,12 @@ const struct report_section report_sections[] = {
     {"jobs", .write = write_tasks, .has_measures = true},
     {"late_rounds", .write = write_late_rounds},
     {"spans", .write = write_spans},
+    {"long_handlers", .write = write_long_handlers},
     {"function_totals", .write = write_function_totals},
     {"models", .write = write_models},
     {"blocking", .write = write_blocking},
     {"still_blocked", .write = write_still_blocked},
+    {"lockouts", .write = write_lockouts, .has_measures = true},
     {"marks", .write = write_marks, .has_measures = true},
     {"counters", .write = write_counters},
     {"memory_regions", .write = write_regions, .has_measures = true},
@@ -30,20 +32,37 @@ const struct report_section report_sections[] = {
 
 extern const struct measure_kind job_measure, flow_measure, mark_measure, stack_measure,
     heap_measure, allocation_measure, arena_measure;
+extern const struct measure_kind interrupts_locked_measure, scheduler_locked_measure;
 
 const struct measure_kind *const measure_kinds[] = {
-    &layer_measure,     &npu_layer_measure,
-    &inference_measure, &flow_measure,
-    &job_measure,       &scope_measure,
-    &function_measure,  &caller_measure,
-    &interrupt_measure, &event_measure,
-    &cost_measure,      &caller_cost_measure,
-    &samples_measure,   &sampled_caller_measure,
-    &thread_measure,    &cpu_measure,
-    &mark_measure,      &stack_measure,
-    &heap_measure,      &allocation_measure,
-    &arena_measure,     &ram_measure,
-    &flash_measure,     NULL,
+    &layer_measure,
+    &npu_layer_measure,
+    &inference_measure,
+    &flow_measure,
+    &job_measure,
+    &scope_measure,
+    &function_measure,
+    &caller_measure,
+    &interrupt_measure,
+    &work_measure,
+    &timer_measure,
+    &interrupts_locked_measure,
+    &scheduler_locked_measure,
+    &event_measure,
+    &cost_measure,
+    &caller_cost_measure,
+    &samples_measure,
+    &sampled_caller_measure,
+    &thread_measure,
+    &cpu_measure,
+    &mark_measure,
+    &stack_measure,
+    &heap_measure,
+    &allocation_measure,
+    &arena_measure,
+    &ram_measure,
+    &flash_measure,
+    NULL,
 };
 
 void report_end(struct report *report)

@@ -73,6 +73,8 @@ static void write_span(struct report *report, struct table *table, const char *t
     enum site_kind kind = report->trace->sites.items[table->index].key.kind;
     if (row->summed)
         table->note = "min to max: cpu time of each; only max covers the summed ones";
+    else if (site_kinds[kind].is_handler && report->trace->periods.count)
+        table->note = "min to max: cpu time of each; without those in summed stretches";
     COLUMN(report, "name", title, NAME_OF(trace_site_name, table->index));
     COLUMN(report, "kind", NULL, AS_TEXT(site_kinds[kind].name), .viewer_type = "SpanKind");
     write_span_figures(report, row, share_of(table->weight, report_capacity(report)),

@@ -12,8 +12,10 @@ const struct site_properties site_kinds[] = {
     [SITE_LOG] = {.name = "log"},
     [SITE_FLOW] = {.name = "flow", .crosses_sources = true},
     [SITE_DEADLINE] = {.name = "deadline"},
-    [SITE_WORK] = {"work", .has_spans = true, .outlasts_capture = true, .is_code = true},
-    [SITE_TIMER] = {"timer", .has_spans = true, .outlasts_capture = true, .is_code = true},
+    [SITE_WORK] = {"work", .has_spans = true, .is_handler = true, .outlasts_capture = true,
+                   .is_code = true},
+    [SITE_TIMER] = {"timer", .has_spans = true, .is_handler = true, .outlasts_capture = true,
+                    .is_code = true},
     [SITE_LOCKOUT] = {"lockout", .is_code = true},
     [SITE_ALLOCATION] = {.name = "allocation"},
 };

@@ -18,7 +18,9 @@ enum site_kind {
     SITE_FLOW = 8,   /* see trace/flows.h for this and the next */
     SITE_DEADLINE = 9,
     /* The runs of a work item's handler, in its queue's thread, and of a timer's callback, in the
-     * timer's interrupt. They are ordinary spans, and trace_site_name() gives the function. */
+     * timer's interrupt. They are ordinary spans, and trace_site_name() gives the function.
+     * In a summed stretch a long one is a mark at its end instead, with its wall time in values[0].
+     */
     SITE_WORK = 10,
     SITE_TIMER = 11,
     SITE_LOCKOUT = 12,    /* see trace/lockouts.h */
@@ -31,9 +33,10 @@ struct site_properties {
     bool has_spans;
     bool has_model;        /* and so it does not recurse */
     bool outlasts_capture; /* as main() does, so one that is cut by the end earns no warning */
-    bool is_code;          /* with no name, it is known by the function at its address */
-    bool crosses_sources;  /* the cores of a merged trace share one of a name */
-    bool holds_samples;    /* it says what a call stack does not, so samples are listed by it */
+    bool is_handler;
+    bool is_code;         /* with no name, it is known by the function at its address */
+    bool crosses_sources; /* the cores of a merged trace share one of a name */
+    bool holds_samples;   /* it says what a call stack does not, so samples are listed by it */
 };
 
 extern const struct site_properties site_kinds[SITE_KIND_COUNT];

@@ -20,15 +20,28 @@ static bool append(struct trace *trace, struct trace_lockout lockout)
 void trace_add_lockout(struct trace *trace, uint8_t cpu, enum lockout_kind kind, uint64_t address,
                        int64_t length)
 {
-    uint32_t site = trace_site(trace, (struct site_key){.kind = SITE_LOCKOUT, .address = address});
+    text_id name = address ? 0 : trace_intern_string(trace, "(unknown)");
+    uint32_t site = trace_site(
+        trace, (struct site_key){.kind = SITE_LOCKOUT, .name = name, .address = address});
     if (site == NO_INDEX)
         return;
     struct trace_place here = trace_here(trace, cpu);
     int64_t *last_end = &trace->builder->cores[cpu].lockout_ends[kind];
     int64_t start = MAX(here.time - length, MAX(*last_end, VEC_LAST(&trace->boots)->start));
+    uint32_t interrupts = trace->cpus.items[cpu].interrupts;
+    if (kind == LOCKOUT_INTERRUPTS && interrupts != NO_INDEX) /* none ran inside it */
+        start = MAX(start, activity_of(trace, interrupts)->last_span_time);
     *last_end = here.time;
     if (here.thread != NO_INDEX && start < here.time)
         append(trace, (struct trace_lockout){start, here.time, here.thread, site, kind, cpu});
+}
+
+int64_t trace_shortest_lockout(const struct trace *trace, enum lockout_kind kind)
+{
+    int64_t shortest = 0;
+    VEC_EACH (boot, &trace->boots)
+        shortest = MAX(shortest, boot->shortest_lockouts[kind]);
+    return shortest;
 }
 
 bool trace_restore_lockout(struct trace *trace, struct trace_lockout lockout)

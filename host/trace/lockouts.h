@@ -24,6 +24,9 @@ extern const struct lockout_properties lockout_kinds[LOCKOUT_KIND_COUNT];
 void trace_add_lockout(struct trace *trace, uint8_t cpu, enum lockout_kind kind, uint64_t address,
                        int64_t length);
 
+/* No shorter one is recorded. 0 if the target never said that it watches for them. */
+int64_t trace_shortest_lockout(const struct trace *trace, enum lockout_kind kind);
+
 /* For a row from a file. False if it does not fit those before it. */
 bool trace_restore_lockout(struct trace *trace, struct trace_lockout lockout);
 

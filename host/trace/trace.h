@@ -259,10 +259,11 @@ struct trace_firmware {
 
 struct trace_boot {
     int64_t start, end;
-    int64_t device_start;           /* what the target's clock read at `start` */
-    uint64_t first_byte;            /* where it starts in the input */
-    uint64_t clock_hz, cpu_hz;      /* 0 when unknown */
-    struct trace_firmware firmware; /* zeroed when unknown */
+    int64_t device_start;                          /* what the target's clock read at `start` */
+    uint64_t first_byte;                           /* where it starts in the input */
+    uint64_t clock_hz, cpu_hz;                     /* 0 when unknown */
+    struct trace_firmware firmware;                /* zeroed when unknown */
+    int64_t shortest_lockouts[LOCKOUT_KIND_COUNT]; /* that the target records, or 0 for none */
 };
 
 /* See trace/sources.h. */

@@ -116,6 +116,7 @@ $(foreach r,text budget,$(eval $(call program,sampled-$(r),$(r),$(T)/sampled.c))
 ADAPTER := $(CORE_INCLUDES) -Idevice/ports/cortex-m
 $(eval $(call program,layout,default,$(T)/layout.c device/runtimes/adapter.c,$(ADAPTER)))
 $(eval $(call program,layout-text,text,$(T)/layout.c device/runtimes/adapter.c,$(ADAPTER)))
+$(eval $(call program,lockouts,budget,$(T)/lockouts.c,$(ADAPTER)))
 
 WRAP_MALLOC := $(foreach name,malloc calloc realloc aligned_alloc free,-Xlinker --wrap=$(name))
 $(eval $(call program,allocations,commands,$(T)/allocations.c device/runtimes/malloc.c,\

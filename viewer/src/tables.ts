@@ -8,20 +8,21 @@ export type SiteKind = | "scope" | "function" | "interrupt" | "inference" | "lay
 export type GapCause = | "dropped" | "functions_dropped" | "missing" | "damage" | "frozen"
   | "kernel_calls_dropped" | "values_dropped";
 export type MeasureKind = | "layer" | "npu_layer" | "inference" | "flow" | "job" | "scope"
-  | "function" | "caller" | "interrupt" | "event" | "cost" | "caller_cost" | "samples"
+  | "function" | "caller" | "interrupt" | "work" | "timer" | "interrupts_locked" | "scheduler_locked" | "event" | "cost" | "caller_cost" | "samples"
   | "sampled_caller" | "thread" | "cpu" | "mark" | "stack" | "heap" | "allocation" | "arena"
   | "ram" | "flash";
 export type MeasureUnit = | "ns" | "share" | "bytes" | "count";
 export type Verdict = | "same" | "unsure" | "more" | "less" | "added" | "removed";
 export type SectionName = | "crashes" | "deadlocks" | "health" | "threads" | "jobs"
-  | "late_rounds" | "spans" | "function_totals" | "models" | "blocking" | "still_blocked"
+  | "late_rounds" | "spans" | "long_handlers" | "function_totals" | "models" | "blocking" | "still_blocked" | "lockouts"
   | "marks" | "counters" | "memory_regions" | "allocations" | "code" | "profile" | "memory_map";
 export type SeriesKind = keyof typeof SERIES_KINDS;
 
 export const THREAD_STATES = [ "unknown", "running", "ready", "blocked", "asleep", "suspended",
   "exited", ] as const;
 export const SITE_MEASURES: MeasureKind[] = [ "layer", "npu_layer", "inference", "scope",
-  "function", "caller", "interrupt", "cost", "caller_cost", "samples", "sampled_caller", ];
+  "function", "caller", "interrupt", "work", "timer", "cost", "caller_cost", "samples",
+  "sampled_caller", ];
 export const SERIES_KINDS = {
   counter: { unit: "", isRegion: false, isStack: false },
   cpu_load: { unit: "%", isRegion: false, isStack: false },
@@ -569,6 +570,13 @@ export interface Report {
   }[];
   late_rounds: LateRound[];
   spans: Span[];
+  long_handlers: {
+    name: string;
+    kind: SpanKind;
+    count: number;
+    max_ns: number;
+    worst_at_ns: number;
+  }[];
   function_totals: {
     name: string;
     count: number;
@@ -609,6 +617,17 @@ export interface Report {
     has_timeout: boolean | null;
     deadlocked: boolean;
     holder_ended: boolean;
+  }[];
+  lockouts: {
+    function: string;
+    locked: string;
+    lower_bound: boolean;
+    count: number;
+    locked_ns: number;
+    length: Spread;
+    worst_thread: string;
+    file: string | null;
+    line: number | null;
   }[];
   marks: { name: string; kind: SiteKind; count: number; failed: number; }[];
   counters: {
@@ -672,6 +691,8 @@ export interface Thread {
   states: number;
   marks: number;
   drawn_samples: number;
+  interrupts_locked: number;
+  scheduler_locked: number;
 }
 
 export interface Site {
@@ -729,6 +750,8 @@ export interface ThreadTrack {
   wakeups: Box[];
   marks: Box[];
   samples: Box[];
+  interrupts_locked: Box[];
+  scheduler_locked: Box[];
 }
 
 export interface SummedLoad {

@@ -12,6 +12,7 @@ import "./live.js";
 import "./profile.js";
 import "./instructions.js";
 import "./mixed.js";
+import "./lockouts.js";
 import "./npu.js";
 import "./executorch.js";
 import "./code.js";

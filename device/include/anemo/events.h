@@ -135,6 +135,7 @@ enum anemo_envelope {
     EVENT(169, left_out, NONE, FIELD(u32, count) FIELD(u8, ranks)) \
     EVENT(170, summing, NONE, FIELD(u32, overhead) FIELD(u8, state)) \
     EVENT(171, reset, PLAIN, FIELD(x32, thread) FIELD(u8, cause)) \
+    EVENT(174, lockouts_watched, PLAIN, FIELD(u32, microseconds) FIELD(u8, with_interrupts)) \
     EVENT(175, handler_begin, PLAIN, FIELD(x32, address) FIELD(u8, kind)) \
     EVENT(176, stack_word, PLAIN, FIELD(x32, address) FIELD(u16, offset)) \
     EVENT(180, flow_begin, PLAIN, FIELD(u32, id) FIELD(u16, mark)) \
@@ -142,9 +143,11 @@ enum anemo_envelope {
     EVENT(182, flow_end, PLAIN, FIELD(u32, id) FIELD(u16, mark)) \
     EVENT(183, flow_deadline, PLAIN, FIELD(u32, microseconds) FIELD(u16, mark)) \
     EVENT(192, thread_reveal, NONE, FIELD(x32, thread) FIELD(u32, ticks)) \
+    EVENT(193, long_work, PLAIN, FIELD(x32, address) FIELD(u32, ticks)) \
     EVENT(194, sync_counter, PLAIN, FIELD(u64, count)) \
     EVENT(195, sync_clock, PLAIN, FIELD(u64, count)) \
     EVENT(196, release, PLAIN, FIELD(x32, block) FIELD(u8, kind) FIELD(i24, frees)) \
+    EVENT(197, long_timer, PLAIN, FIELD(x32, address) FIELD(u32, ticks)) \
     EVENT(198, interrupts_locked, PLAIN, FIELD(x32, address) FIELD(u32, ticks)) \
     EVENT(199, scheduler_locked, PLAIN, FIELD(x32, address) FIELD(u32, ticks)) \
     EVENT(200, fault, LONG, FIELD(x32, pc) FIELD(x32, link) FIELD(u8, system)) \

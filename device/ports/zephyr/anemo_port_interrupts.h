@@ -13,6 +13,13 @@
 #define ANEMO_STEPS_IN_PENDSV 0
 #endif
 
+/* SysTick can tell how late its interrupt is: see late_timer.h. */
+#if defined(CONFIG_ANEMO_LOCKOUTS) && defined(CONFIG_CORTEX_M_SYSTICK)
+#define ANEMO_WATCHES_TIMER 1
+#else
+#define ANEMO_WATCHES_TIMER 0
+#endif
+
 #if defined(CONFIG_XTENSA) || defined(CONFIG_X86_64)
 #define ANEMO_PORT_STATUS ANEMO_STATUS_UNSEEN_INTERRUPTS
 #elif !defined(CONFIG_CPU_CORTEX_M) && !defined(CONFIG_RISCV) && !defined(CONFIG_ARCH_POSIX)

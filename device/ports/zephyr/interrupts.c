@@ -1,6 +1,7 @@
 /* The hooks for interrupts: which one this is, and whether it is the recorder's own. */
 #include <timeout_q.h>
 
+#include "late_timer.h"
 #include "lines.h"
 #include "zephyr_port.h"
 
@@ -94,6 +95,8 @@ void sys_trace_isr_enter(void)
     if (IS_ENABLED(CONFIG_ANEMO_FUNCTIONS_TOTALS))
         anemo_calls_change_context(1);
     int number = interrupt_number();
+    if (number == timer_interrupt)
+        check_timer(number);
     if (number == timer_interrupt ? anemo_timer_is_due_alone() : anemo_is_own_line(number))
         anemo_enter_own(ANEMO_COST_OUTSIDE_HOOKS);
     else if (anemo_enter_interrupt(number) && anemo_steps.listening && is_needless(number))
@@ -121,6 +124,7 @@ void sys_trace_isr_exit(void)
         anemo_look_for_commands();
     if (!ANEMO_STEPS_IN_PENDSV && anemo_step_is_wanted && !anemo_these_levels()->depth)
         anemo_run_steps(ANEMO_COST_NONE);
+    note_waiting_interrupt();
 }
 
 void anemo_leave_interrupts(void)

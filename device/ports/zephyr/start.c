@@ -95,6 +95,7 @@ ANEMO_LOCAL int start(void)
     for (bool first = true; anemo_describe_thread(first); first = false) { /* main may end soon */
     }
     ANEMO_WITH_LOCK(anemo_start_steps());
+    anemo_watch_timer();
     anemo_recorder_exit();
     return 0;
 }

@@ -62,6 +62,8 @@ ANEMO_INLINE_ void switch_to(struct k_thread *next)
     if (IS_ENABLED(CONFIG_CORTEX_M_SYSTICK_LPM_TIMER_COUNTER)) /* it skips an exit hook */
         anemo_leave_interrupts();
     if (next != previous) {
+        if (IS_ENABLED(CONFIG_ANEMO_LOCKOUTS) && anemo_scheduler_holders)
+            anemo_switch_while_locked(next->base.sched_locked && next->base.prio != K_IDLE_PRIO);
         *running = next;
         if (ANEMO_STEPS_IN_PENDSV)
             anemo_has_just_switched = true;
@@ -155,6 +157,8 @@ bool anemo_describe_thread(bool first)
         anemo_hook_priority_(thread, thread->base.prio);
         if (role_of(thread) != ANEMO_ROLE_APPLICATION)
             ANEMO_EMIT_(thread_role, ANEMO_ID_OF(thread), role_of(thread));
+    } else {
+        anemo_describe_lockouts(ANEMO_WATCHES_TIMER);
     }
     return walks[ANEMO_WALK_ROLES] || thread;
 }

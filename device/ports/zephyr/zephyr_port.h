@@ -3,6 +3,7 @@
 #define ANEMO_ZEPHYR_PORT_H
 
 #include "levels.h"
+#include "lockouts.h"
 #include "samplers.h"
 
 #define ANEMO_ID_OF(pointer) ((uint32_t)(uintptr_t)(pointer))
@@ -14,6 +15,9 @@ ANEMO_UNTRACED void anemo_leave_interrupts(void);
 
 /* The running interrupt is the system timer's. */
 ANEMO_UNTRACED void anemo_note_timer_interrupt(void);
+
+/* From now on, a late interrupt of that timer shows that interrupts were locked. */
+ANEMO_UNTRACED void anemo_watch_timer(void);
 
 /* The running interrupt is no news in itself, as when it came for the link. */
 ANEMO_UNTRACED void anemo_note_needless_interrupt(void);

@@ -7,11 +7,25 @@ enum site_kind mapper_handler_kind(struct ctf_value stated)
     return stated.integer == ANEMO_HANDLER_TIMER ? SITE_TIMER : SITE_WORK;
 }
 
-uint32_t mapper_handler_site(struct mapper *mapper, const union record_fields *fields)
+/* All three records begin with the address. */
+uint32_t mapper_handler_site(struct mapper *mapper, const struct record *record)
 {
-    return trace_site(mapper->trace,
-                      (struct site_key){.kind = mapper_handler_kind(fields->handler_begin.kind),
-                                        .address = fields->handler_begin.address.integer});
+    const union record_fields *fields = record->fields;
+    struct site_key key = {.address = fields->handler_begin.address.integer};
+    if (record->id == ANEMO_ID_handler_begin)
+        key.kind = mapper_handler_kind(fields->handler_begin.kind);
+    else
+        key.kind = record->id == ANEMO_ID_long_timer ? SITE_TIMER : SITE_WORK;
+    return trace_site(mapper->trace, key);
+}
+
+void mapper_watch_lockouts(struct mapper *mapper, const union record_fields *fields)
+{
+    struct trace_boot *boot = VEC_LAST(&mapper->trace->boots);
+    int64_t shortest = (int64_t)fields->lockouts_watched.microseconds.integer * 1000;
+    boot->shortest_lockouts[LOCKOUT_SCHEDULER] = shortest;
+    boot->shortest_lockouts[LOCKOUT_INTERRUPTS] =
+        fields->lockouts_watched.with_interrupts.integer ? shortest : 0;
 }
 
 /* Both records have the same fields. */

@@ -358,6 +358,9 @@ void mapper_add(struct mapper *mapper, uint8_t cpu_number, const struct record *
     for (const struct record *record = records; record < records + count; record++) {
         mapper->now = ticks_to_ns(record->ticks, mapper->clock_hz);
         charge_stretch(mapper, cpu);
+        bool has_lone_work = mapper->boot.lone_work.submitted || mapper->boot.lone_work.queue_count;
+        if (has_lone_work)
+            mapper_before_lone_work(mapper, record);
         struct trace_event event = mapper_event(mapper, EVENT_NOTHING);
         bool is_note = record->cost == ANEMO_COST_NONE;
         if (!is_note && !cpu->from_host) {
@@ -368,6 +371,8 @@ void mapper_add(struct mapper *mapper, uint8_t cpu_number, const struct record *
         cpu->in_stretch &= is_note;
         if (mapper_interpret(mapper, record, &event))
             trace_append(mapper->trace, &event);
+        if (has_lone_work || record->id == ANEMO_ID_kernel_call)
+            mapper_after_lone_work(mapper, record);
     }
     mapper->trace->has_scheduler =
         !mapper->has_unseen_preemption && (mapper->saw_switch || !mapper->saw_threads);

@@ -24,6 +24,16 @@ struct mapper_cpu {
     uint32_t sampled_slot, sampled_slots; /* the innermost of its latest sample, and their count */
 };
 
+/* See lone_work.c. */
+struct lone_work {
+    uint32_t submitted; /* by the latest record, or 0 */
+    size_t queue_count;
+    struct woken_queue {
+        uint32_t thread, item;
+        bool has_begun, waits_for_object;
+    } queues[8];
+};
+
 /* What holds for one boot. */
 struct mapper_boot {
     bool started, has_classes, frozen;
@@ -40,6 +50,7 @@ struct mapper_boot {
     struct map function_totals; /* address: a row of the trace's */
     struct map flow_deadlines;  /* key: its latest, in microseconds */
     struct map threads;         /* id: the row of the latest thread to have it */
+    struct lone_work lone_work;
     struct mapper_cpu cpus[TRACE_MAX_CPUS];
 };
 
@@ -108,12 +119,17 @@ void mapper_add_summed(struct mapper *mapper, const struct record *record);
 
 /* handlers.c */
 enum site_kind mapper_handler_kind(struct ctf_value stated);
-uint32_t mapper_handler_site(struct mapper *mapper, const union record_fields *fields);
+uint32_t mapper_handler_site(struct mapper *mapper, const struct record *record);
+void mapper_watch_lockouts(struct mapper *mapper, const union record_fields *fields);
 void mapper_add_lockout(struct mapper *mapper, const struct record *record);
 
 /* allocations.c */
 void mapper_add_allocation(struct mapper *mapper, const struct record *record,
                            struct trace_event *event);
+
+/* lone_work.c. They go around each record while there is such work, and after each kernel call. */
+void mapper_before_lone_work(struct mapper *mapper, const struct record *record);
+void mapper_after_lone_work(struct mapper *mapper, const struct record *record);
 
 /* samples.c */
 void mapper_add_sample(struct mapper *mapper, struct ctf_value bytes, struct trace_place place);

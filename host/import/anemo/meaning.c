@@ -394,10 +394,19 @@ bool mapper_interpret(struct mapper *mapper, const struct record *record, struct
         set_end(mapper, event, SITE_KERNEL, kernel_site(mapper, fields));
         return true;
     case ID_handler_begin:
-        set(event, EVENT_BEGIN, mapper_handler_site(mapper, fields));
+        set(event, EVENT_BEGIN, mapper_handler_site(mapper, record));
         return true;
     case ID_handler_end:
         set_end(mapper, event, mapper_handler_kind(fields->handler_end.kind), NO_INDEX);
+        return true;
+    case ID_long_work:
+    case ID_long_timer:
+        set(event, EVENT_MARK, mapper_handler_site(mapper, record));
+        event->values[0] = ticks_to_ns(fields->long_work.ticks.integer, mapper->clock_hz);
+        name_values(mapper, event->subject, "wall_ns", "");
+        return true;
+    case ID_lockouts_watched:
+        mapper_watch_lockouts(mapper, fields);
         return true;
     case ID_interrupts_locked:
     case ID_scheduler_locked:

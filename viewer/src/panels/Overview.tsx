@@ -20,6 +20,7 @@ import { type Column, Table } from "../ui/Table";
 import { Alignment } from "./Alignment";
 import { Crashes } from "./Crashes";
 import { Deadlocks } from "./Deadlocks";
+import { Lockouts } from "./Lockouts";
 import { useModels } from "./model/description";
 import { Recording, sampleFacts } from "./profile/Recording";
 import { costColumn, sampleFilter } from "./profile/sampling";
@@ -250,7 +251,16 @@ function Heaviest({ totals, profile }: { totals: Totals; profile?: Report["profi
 export function Overview() {
   const report = useQuery("report", {
     ...sampleFilter.value,
-    sections: ["crashes", "deadlocks", "health", "blocking", "function_totals", "profile"],
+    sections: [
+      "crashes",
+      "deadlocks",
+      "health",
+      "blocking",
+      "lockouts",
+      "long_handlers",
+      "function_totals",
+      "profile",
+    ],
   });
   const totals = useQuery("totals", isOnlySampled.value ? null : filter.value);
   return (
@@ -262,6 +272,7 @@ export function Overview() {
       {report && report.priority_inversions.length > 0 && (
         <Inversions rows={report.priority_inversions} />
       )}
+      {report && <Lockouts report={report} />}
       {report && report.function_totals.length > 0 && (
         <FunctionTotals rows={report.function_totals} />
       )}

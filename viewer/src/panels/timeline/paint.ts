@@ -7,7 +7,7 @@ import { hatch, label, outline, snap, triangle } from "../../ui/draw";
 import { duration, shortOperator, timeTicks } from "../../ui/format";
 import { clamp, type Interval } from "../../ui/interval";
 import { paintChosenRound, paintHandOvers, paintRounds } from "./rounds";
-import type { Lane, Row } from "./rows";
+import { isLockoutLane, type Lane, LOCKOUT_LANES, type Row } from "./rows";
 import {
   boxesOf,
   busyShare,
@@ -168,6 +168,20 @@ function paintSamples(pen: Pen, scene: Scene, boxes: Box[], lane: Lane): void {
   }
 }
 
+function paintLockouts(pen: Pen, scene: Scene, boxes: Box[], lane: Lane, what: string): void {
+  const { danger, text } = palette.peek();
+  for (const box of boxes) {
+    const [left, right] = edges(scene, box[0], box[1]);
+    pen.globalAlpha = emphasis(scene, box[2]);
+    pen.fillStyle = translucent(danger, right - left < 4 ? 1 : 0.25);
+    fillBox(pen, scene, box, lane.top, lane.height - 1);
+    pen.fillStyle = danger;
+    fillBox(pen, scene, box, lane.top + lane.height - 3, 2);
+    pen.fillStyle = text;
+    labelBox(pen, scene, box, lane, `${siteName(box[2])}: ${what}`);
+  }
+}
+
 function paintLogTexts(pen: Pen, scene: Scene, boxes: Box[], lane: Lane): void {
   pen.globalAlpha = 1;
   pen.fillStyle = palette.peek().muted;
@@ -226,6 +240,7 @@ function paintLane(pen: Pen, scene: Scene, row: Row, lane: Lane): void {
   if (lane.kind === "states") paintStates(pen, scene, boxes, lane);
   if (lane.kind === "marks" || lane.kind === "log") paintMarks(pen, scene, boxes, lane);
   if (lane.kind === "samples") paintSamples(pen, scene, boxes, lane);
+  if (isLockoutLane(lane.kind)) paintLockouts(pen, scene, boxes, lane, LOCKOUT_LANES[lane.kind]);
   if (lane.kind === "log") paintLogTexts(pen, scene, boxes, lane);
   if (lane.kind === "load") paintLoad(pen, scene, row, lane);
   if (lane.kind === "rounds") paintRounds(pen, scene, row, lane);

@@ -14,7 +14,7 @@ import type { Point } from "../../ui/gestures";
 import { clamp, type Interval } from "../../ui/interval";
 import type { Tip } from "../../ui/Tooltip";
 import { pickRound } from "./rounds";
-import type { Lane, Row } from "./rows";
+import { type Lane, LOCKOUT_LANES, type Row } from "./rows";
 import { boxesOf, pointsOf, REACH_PX, type Scene, summedTime, trackOf } from "./scene";
 
 export interface Picked {
@@ -55,6 +55,14 @@ function describe(scene: Scene, row: Row, lane: Lane, box: Box, pointedTime: num
       return {
         tip: [siteName(tag), ...lines, siteOf(tag).kind],
         selection: { type: "span", id },
+        extent,
+      };
+    case "interrupts_locked":
+    case "scheduler_locked":
+      if (lane.kind === "interrupts_locked") lines.push("a lower bound: it may have begun earlier");
+      return {
+        tip: [`${siteName(tag)}: ${LOCKOUT_LANES[lane.kind]}`, ...lines],
+        selection: { type: "state", id: row.id, time },
         extent,
       };
     case "samples":

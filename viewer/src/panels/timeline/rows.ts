@@ -10,8 +10,25 @@ const LEAST_ROW_PX = 21;
 const COUNTER_PX = 30;
 const LOAD_PX = 16;
 
+/** What each lane of lockouts shows, in words. */
+export const LOCKOUT_LANES = {
+  interrupts_locked: "interrupts locked",
+  scheduler_locked: "scheduler locked",
+};
+type LockoutLane = keyof typeof LOCKOUT_LANES;
+export const isLockoutLane = (kind: string): kind is LockoutLane => kind in LOCKOUT_LANES;
+
 export type LaneKind =
-  "runs" | "states" | "spans" | "samples" | "marks" | "log" | "counter" | "load" | "rounds";
+  | LockoutLane
+  | "runs"
+  | "states"
+  | "spans"
+  | "samples"
+  | "marks"
+  | "log"
+  | "counter"
+  | "load"
+  | "rounds";
 
 /** A strip of one kind of item. `top` is in CSS pixels from the top of the first row. */
 export interface Lane {
@@ -57,6 +74,9 @@ class RowList {
     const length = Math.min(depth, shownDepth.value);
     const sizes = Array.from({ length }, (_, level): LaneSize => ["spans", SPAN_PX, level]);
     if (states && !interrupts && !spansOnly) sizes.unshift(["states", STATE_PX]);
+    for (const kind of Object.keys(LOCKOUT_LANES).filter(isLockoutLane)) {
+      if (this.summary.threads[id][kind] && !spansOnly) sizes.push([kind, SPAN_PX]);
+    }
     if (drawn_samples && !spansOnly) sizes.push(["samples", MARK_PX]);
     if (this.summary.periods && !spansOnly) sizes.push(["load", LOAD_PX]);
     if (marks && !spansOnly) sizes.push(["marks", MARK_PX]);

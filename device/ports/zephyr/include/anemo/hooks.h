@@ -3,7 +3,7 @@
 #ifndef ANEMO_HOOKS_H
 #define ANEMO_HOOKS_H
 
-#include <anemo/anemo.h>
+#include <anemo/handlers.h>
 #include <zephyr/version.h>
 
 #ifdef __cplusplus
@@ -87,6 +87,26 @@ ANEMO_UNTRACED void anemo_hook_allocation_(struct k_heap *heap, void *block);
 #define ANEMO_HOOK_OWN_ALLOCATION_ ANEMO_HOOK_ALLOCATION_
 #else
 #define ANEMO_HOOK_OWN_ALLOCATION_(heap, block)
+#endif
+
+#define ANEMO_HOOK_RUN_(kind, function, object)                                                    \
+    ({                                                                                             \
+        __typeof__(function) anemo_function = (function);                                          \
+        uint32_t anemo_run = anemo_handler_begin((uintptr_t)anemo_function, ANEMO_HANDLER_##kind); \
+        anemo_function(object);                                                                    \
+        anemo_handler_end((uintptr_t)anemo_function, ANEMO_HANDLER_##kind, anemo_run);             \
+    })
+
+/* zephyr/cmake/handlers.cmake defines each for one file of the kernel. Where the function is a
+ * member, its macro follows a `->`, and so has to begin with the member's name. */
+#if defined(ANEMO_SURROUND_WORK)
+#define handler(work) ANEMO_HOOK_RUN_(WORK, handler, work)
+#elif defined(ANEMO_SURROUND_POLLED_WORK)
+#define real_handler(work) real_handler ? ANEMO_HOOK_RUN_(WORK, twork->real_handler, work) : (void)0
+#elif defined(ANEMO_SURROUND_TIMER)
+#define expiry_fn(timer) expiry_fn ? ANEMO_HOOK_RUN_(TIMER, (timer)->expiry_fn, timer) : (void)0
+#elif defined(ANEMO_SURROUND_COPIED_TIMER)
+#define expiry_fn(timer) ANEMO_HOOK_RUN_(TIMER, expiry_fn, timer)
 #endif
 
 #include <anemo/hook_table.h>
