@@ -33,10 +33,10 @@ struct site_properties {
     bool has_spans;
     bool has_model;        /* and so it does not recurse */
     bool outlasts_capture; /* as main() does, so one that is cut by the end earns no warning */
-    bool is_handler;
-    bool is_code;         /* with no name, it is known by the function at its address */
-    bool crosses_sources; /* the cores of a merged trace share one of a name */
-    bool holds_samples;   /* it says what a call stack does not, so samples are listed by it */
+    bool is_handler;       /* a work item or a timer's callback */
+    bool is_code;          /* with no name, it is known by the function at its address */
+    bool crosses_sources;  /* the cores of a merged trace share one of a name */
+    bool holds_samples;    /* it says what a call stack does not, so samples are listed by it */
 };
 
 extern const struct site_properties site_kinds[SITE_KIND_COUNT];

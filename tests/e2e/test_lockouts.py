@@ -142,6 +142,18 @@ def test_the_late_loops_three_causes():
     assert 7 * MS < lock["length"]["max_ns"] <= 8 * MS
 
 
+def test_the_late_rounds_are_blamed_on_them():
+    figures = report(STREAMS / "late-loop.ctf", "--deadline", "control=6ms")
+    causes = [row for row in figures["late_causes"] if row["name"] == "control"]
+    assert {(row["cause"], row["cause_kind"]) for row in causes[:3]} == {
+        (FLASH_WORK_FN, "work"),
+        (SLOW_CB, "timer"),
+        (f"{BITBANG_LOCKED}, with interrupts locked", "lockout"),
+    }
+    (control,) = (row for row in figures["jobs"] if row["thread"] == "control")
+    assert [control["response"]["max_ns"]] == about(18.016)  # as the firmware printed
+
+
 def test_they_are_still_named_when_the_cpu_budget_runs_short():
     """With plain `-S anemo`, which on this slow CPU sends totals nearly all the time."""
     figures = report(STREAMS / "late-loop-summed.ctf")
@@ -160,3 +172,5 @@ def test_an_old_stream_gives_the_work_items_that_ran_alone():
     assert (item["name"], extremes(item["cpu"])) == ("0x20000008", about(12, 12))
     assert item["count"] >= 6 and item["count"] + item["incomplete"] <= 12
     assert other["cpu"]["max_ns"] < 0.2 * MS
+    causes = report(STREAMS / "periodic.ctf", "--deadline", "control=6ms")["late_causes"]
+    assert (causes[0]["cause"], causes[0]["cause_kind"]) == (item["name"], "work")
