@@ -97,13 +97,14 @@ ANEMO_UNTRACED void anemo_hook_allocation_(struct k_heap *heap, void *block);
         anemo_handler_end((uintptr_t)anemo_function, ANEMO_HANDLER_##kind, anemo_run);             \
     })
 
-/* zephyr/cmake/handlers.cmake defines each for one file of the kernel. Where the function is a
- * member, its macro follows a `->`, and so has to begin with the member's name. */
+/* zephyr/cmake/handlers.cmake sets each condition for one file of the kernel. */
 #if defined(ANEMO_SURROUND_WORK)
 #define handler(work) ANEMO_HOOK_RUN_(WORK, handler, work)
 #elif defined(ANEMO_SURROUND_POLLED_WORK)
+/* It follows a `->`, and so has to begin with the member's name. */
 #define real_handler(work) real_handler ? ANEMO_HOOK_RUN_(WORK, twork->real_handler, work) : (void)0
 #elif defined(ANEMO_SURROUND_TIMER)
+/* The same, up to Zephyr 4.3. Later ones call a copy of the member. */
 #define expiry_fn(timer) expiry_fn ? ANEMO_HOOK_RUN_(TIMER, (timer)->expiry_fn, timer) : (void)0
 #elif defined(ANEMO_SURROUND_COPIED_TIMER)
 #define expiry_fn(timer) ANEMO_HOOK_RUN_(TIMER, expiry_fn, timer)
