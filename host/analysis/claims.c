@@ -20,7 +20,7 @@ static bool add_lockouts(struct claims *claims, const struct trace *trace)
         const struct trace_symbol *function =
             trace_find_symbol(trace, trace->sites.items[lockout->site].key.address);
         uint32_t site = function ? map_get(&sites_by_function, function->name) : lockout->site;
-        if (site == NO_INDEX) {
+        if (function && site == NO_INDEX) {
             site = lockout->site;
             done = done && map_put(&sites_by_function, function->name, site);
         }

@@ -4,11 +4,12 @@
 
 const char *delay_kind_name(const struct trace *trace, const struct delay *delay)
 {
-    static const char *const names[] = {[DELAY_THREAD] = "thread",  [DELAY_INTERRUPT] = "interrupt",
-                                        [DELAY_WAIT] = "wait",      [DELAY_OTHER] = "other",
-                                        [DELAY_OWN] = "own",        [DELAY_EARLIER] = "earlier",
-                                        [DELAY_HOLDER] = "lock",    [DELAY_WAKER] = "wait",
-                                        [DELAY_LOCKOUT] = "lockout"};
+    static const char *const names[] = {
+        [DELAY_THREAD] = "thread",   [DELAY_INTERRUPT] = "interrupt",
+        [DELAY_WAIT] = "wait",       [DELAY_OTHER] = "other",
+        [DELAY_OWN] = "own",         [DELAY_EARLIER] = "earlier",
+        [DELAY_HOLDER] = "lock",     [DELAY_WAKER] = "wait",
+        [DELAY_LOCKOUT] = "lockout", [DELAY_SUMMED] = "summed"};
     return delay->kind == DELAY_HANDLER ? site_kinds[trace->sites.items[delay->site].key.kind].name
                                         : names[delay->kind];
 }
@@ -27,6 +28,9 @@ void delay_name(const struct trace *trace, const struct delay *delay, struct out
     switch (delay->kind) {
     case DELAY_OTHER:
         out_text(out, trace->has_costs ? "recorder" : "unexplained");
+        break;
+    case DELAY_SUMMED:
+        out_text(out, "threads that were summed");
         break;
     case DELAY_OWN:
     case DELAY_EARLIER:

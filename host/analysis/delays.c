@@ -140,11 +140,14 @@ static void take_stretch(struct finder *finder, const struct stretch *stretch)
 /* The target does not say what became of a thread while switches are summed. */
 static struct delay delay_of_sum(const struct trace *trace, uint32_t delayed, struct trace_sum sum)
 {
-    struct delay delay = {DELAY_THREAD, 0, sum.site, sum.thread, sum.count, sum.cpu};
-    if (sum.thread == NO_INDEX || sum.thread == delayed) {
-        delay.kind = sum.thread == delayed ? DELAY_OWN : DELAY_INTERRUPT;
+    struct delay delay = {sum.thread == NO_INDEX ? DELAY_INTERRUPT : DELAY_THREAD,
+                          0,
+                          sum.site,
+                          sum.thread,
+                          sum.count,
+                          sum.cpu};
+    if (sum.thread == NO_INDEX)
         return delay;
-    }
     const struct trace_thread *rival = &trace->threads.items[sum.thread];
     int32_t own = trace_own_priority(&trace->threads.items[delayed]);
     if (rival->is_idle || (own != INT32_MIN && trace_own_priority(rival) > own))
@@ -153,7 +156,9 @@ static struct delay delay_of_sum(const struct trace *trace, uint32_t delayed, st
 }
 
 /* The span knows how much summed time was taken from it, and only the periods know by whom. So
- * that time goes to each rival at its rate in the period, and what that leaves to a wait. */
+ * that time goes to each rival at its rate in the period, and what that leaves to a wait.
+ * A late round is late because the threads did not keep to their rates, so it names none of them.
+ */
 static void take_sums(struct finder *finder, struct rows_range periods, int64_t taken)
 {
     const struct trace *trace = finder->trace;
@@ -168,7 +173,7 @@ static void take_sums(struct finder *finder, struct rows_range periods, int64_t 
         double part = rivals > (double)taken ? (double)taken / rivals : 1;
         for (size_t i = sums.first; i < sums.end; i++) {
             struct trace_sum sum = sum_in_window(trace, i, finder->window);
-            if ((sum.thread == finder->leg.thread && !finder->claims) ||
+            if ((finder->claims ? sum.thread != NO_INDEX : sum.thread == finder->leg.thread) ||
                 sum_source(trace, &sum) != trace->threads.items[finder->leg.thread].source)
                 continue;
             struct delay delay = delay_of_sum(trace, finder->leg.thread, sum);
@@ -182,7 +187,10 @@ static void take_sums(struct finder *finder, struct rows_range periods, int64_t 
             }
         }
     }
-    if ((double)taken > rivals)
+    if ((double)taken > rivals && finder->claims && finder->has_summed_switches)
+        add(finder,
+            (struct delay){DELAY_SUMMED, 0, NO_INDEX, NO_INDEX, 0, taken - (int64_t)rivals});
+    else if ((double)taken > rivals)
         add(finder, (struct delay){DELAY_WAIT, THREAD_UNKNOWN, NO_INDEX, NO_INDEX, 0,
                                    MIN(taken - (int64_t)rivals, waits)});
     finder->delays->is_estimate |= sums.first < sums.end;

@@ -18,6 +18,7 @@ struct explainer {
 static int64_t rows_between(const struct trace *trace, int64_t from, int64_t to)
 {
     size_t rows = ROWS_UNTIL(&trace->spans, start, to) - ROWS_BEFORE(&trace->spans, start, from);
+    rows += ROWS_UNTIL(&trace->marks, time, to) - ROWS_BEFORE(&trace->marks, time, from);
     VEC_EACH (cpu, &trace->cpus)
         rows += ROWS_UNTIL(&cpu->runs, start, to) - ROWS_BEFORE(&cpu->runs, start, from);
     return (int64_t)rows;

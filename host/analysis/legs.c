@@ -71,6 +71,30 @@ static bool trace_back(struct tracer *tracer, struct leg here, unsigned depth)
     return false;
 }
 
+/* A thread that has taken a flow over keeps it until it waits, or takes the next round. */
+static int64_t held_until(const struct tracer *tracer, const struct trace_mark *step, int64_t limit)
+{
+    const struct trace *trace = tracer->trace;
+    const struct trace_thread *thread = &trace->threads.items[step->thread];
+    for (size_t i = ROWS_UNTIL(&thread->states, time, step->time);
+         i < thread->states.count && thread->states.items[i].time < limit; i++) {
+        if (thread->states.items[i].state != THREAD_READY &&
+            thread->states.items[i].state != THREAD_RUNNING)
+            limit = thread->states.items[i].time;
+    }
+    for (const struct trace_mark *mark = step + 1;
+         mark <= VEC_LAST(&trace->marks) && mark->time < limit; mark++) {
+        if (mark->site == step->site && mark->thread == step->thread)
+            limit = mark->time;
+    }
+    return limit;
+}
+
+static bool is_step(const struct trace *trace, const struct trace_mark *mark)
+{
+    return trace->sites.items[mark->site].key.index == FLOW_STEP;
+}
+
 /* With no wake-up between them, the later point's thread was busy when the flow reached it. */
 static void add_legs_between(struct tracer *tracer, const struct trace_mark *earlier,
                              const struct trace_mark *later)
@@ -79,8 +103,13 @@ static void add_legs_between(struct tracer *tracer, const struct trace_mark *ear
     struct leg here = place_at(trace, later->thread, later->time);
     tracer->origin = place_at(trace, earlier->thread, earlier->time);
     if (!trace_back(tracer, here, 0)) {
-        add_leg(tracer, here, earlier->time, later->time);
-        if (!tracer->failed && trace->sites.items[later->site].key.index == FLOW_STEP)
+        int64_t handed_on = earlier->time;
+        if (is_step(trace, earlier) && tracer->origin.site == NO_INDEX) {
+            handed_on = held_until(tracer, earlier, later->time);
+            add_leg(tracer, tracer->origin, earlier->time, handed_on);
+        }
+        add_leg(tracer, here, handed_on, later->time);
+        if (!tracer->failed && is_step(trace, later))
             VEC_LAST(&tracer->legs->rows)->start = later->time;
     }
     map_free(&tracer->dead_ends);

@@ -1,6 +1,5 @@
 /* Finds the threads that are released regularly, and which of their waits ends in the release. */
 #include "analysis/interrupts.h"
-#include "analysis/sums.h"
 #include "analysis/task_search.h"
 #include "analysis/threads.h"
 
@@ -55,7 +54,7 @@ static bool add_wait(struct waits *waits, const struct trace *trace,
     struct wait wait = {index, state[1].time - state->time,
                         interrupt ? MAX(interrupt->start, state->time) : state[1].time,
                         map_get(&waits->kinds_by_key, key)};
-    if (wait.kind == NO_INDEX) {
+    if (wait.kind >= waits->kinds.count) {
         wait.kind = (uint32_t)waits->kinds.count;
         if (!VEC_PUSH(&waits->kinds) || !map_put(&waits->kinds_by_key, key, wait.kind))
             return false;
@@ -182,19 +181,13 @@ static void find_job(struct task_search *search, uint32_t thread, int64_t hidden
 void find_thread_jobs(struct task_search *search)
 {
     const struct trace *trace = search->trace;
-    VEC(int64_t) summed = {0}; /* by thread: the time of the periods in which it ran */
-    search->tasks->failed |= !VEC_EXTEND(&summed, trace->threads.count);
-    for (size_t i = 0; sum_is_settled(trace, i) && !search->tasks->failed; i++) {
-        const struct trace_sum *sum = &trace->sums.items[i];
-        const struct trace_period *period = &trace->periods.items[sum->period];
-        if (sum->thread != NO_INDEX && sum->count)
-            add_time(&summed.items[sum->thread],
-                     window_overlap(search->window, period->start, period->end));
-    }
+    int64_t summed = 0;
+    VEC_EACH (period, &trace->periods)
+        summed +=
+            period->has_switches ? window_overlap(search->window, period->start, period->end) : 0;
     for (uint32_t i = 0; i < trace->threads.count && !search->tasks->failed; i++) {
         const struct trace_thread *thread = &trace->threads.items[i];
         if (!thread->is_idle && !thread->is_recorder && filter_has_thread(search->filter, i))
-            find_job(search, i, summed.items[i]);
+            find_job(search, i, summed);
     }
-    VEC_FREE(&summed);
 }

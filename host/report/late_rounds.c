@@ -83,7 +83,7 @@ static void list_parts(struct table *table, const struct task *task, const struc
         COLUMN(table->report, NULL, "usually", AS_TIME(task_usual_time(task, delay)), .spare = 2);
     }
     if (late->delays.is_estimate)
-        table->note = "what was summed is shared out by its rates";
+        table->note = "summed interrupts count at their rates";
 }
 
 /* Once there are deadlines, the text keeps to the tasks that have one. */

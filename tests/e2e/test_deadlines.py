@@ -136,6 +136,9 @@ def test_flows_stay_exact_while_the_target_sums(tmp_path):
     found = misses(counted.report, "window")
     assert [row["id"] for row in found] == counted.late_windows(30 * MS)
     assert any(row["estimated"] for row in found)
+    causes = {row["cause_kind"] for row in counted.report["late_causes"] if row["name"] == "window"}
+    assert "summed" in causes
+    assert not causes & {"own", "other"}
 
 
 def test_the_loop_on_zephyr_as_it_counted_itself():

@@ -166,6 +166,23 @@ def test_before_a_step_a_busy_thread_did_earlier_work(tmp_path):
     assert named(late["parts"], "own work in low")["ns"] == 300 * US
 
 
+def test_a_thread_keeps_a_flow_from_its_step_until_it_waits(tmp_path):
+    line = frames((100, "begin", 5))
+    line.at(100, "thread_switch", LOW, PREEMPTED)
+    line.at(200, "thread_switch", MIDDLE, PREEMPTED)
+    line.at(200, "flow_step", 5, 1)
+    line.at(600, "thread_switch", LOW, BLOCKED)
+    line.at(900, "flow_step", 5, 1)
+    line.at(950, "flow_end", 5, 1)
+    (late,) = misses(report(line.save(tmp_path)), "frame")
+    assert {part["name"]: part["ns"] // US for part in late["parts"]} == {
+        "low": 100,
+        "own work in middle": 400,
+        "earlier work in low": 300,
+        "own work in low": 50,
+    }
+
+
 def test_a_flow_gets_a_name_that_comes_late(tmp_path):
     line = Timeline()
     line.at(10, "flow_begin", 1, 9)
