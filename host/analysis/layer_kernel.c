@@ -68,7 +68,8 @@ struct layer_kernel layer_kernel_find(const struct trace *trace, uint32_t model,
                                       const struct model_op *op, const char *operator_name,
                                       const struct hot_code *code)
 {
-    if (npu_runs(operator_name)) /* its samples are of the driver's wait */
+    if (op ? op->npu_stream != 0
+           : npu_runs(operator_name)) /* its samples are of the driver's wait */
         return (struct layer_kernel){0};
     struct kernel_choice predicted = predict(trace, model, op);
     enum kernel_id sampled = sampled_kernel(trace, operator_name, code);

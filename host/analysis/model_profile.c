@@ -151,10 +151,10 @@ static bool find_npu_layers(struct model_profile *profile)
 {
     struct profile_npu *npu = &profile->npu;
     VEC_EACH (layer, &profile->layers)
-        npu->layers += npu_runs(layer->name);
+        npu->layers += npu_runs(layer->type);
     npu->cpu_share = profile->traced->layers_own && !profile->traced->has_unknown_cpu ? 0 : NAN;
     for (uint32_t i = 0; npu->layers && i < profile->layers.count; i++) {
-        if (npu_runs(profile->layers.items[i].name))
+        if (npu_runs(profile->layers.items[i].type))
             continue;
         if (!VEC_PUSH(&npu->cpu_layers))
             return false;

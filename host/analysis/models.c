@@ -48,7 +48,13 @@ static bool is_whole(const struct trace_span *span, struct window window)
 bool site_is_on_npu(const struct trace *trace, uint32_t site)
 {
     const struct site_key *key = &trace->sites.items[site].key;
-    return key->kind == SITE_LAYER && npu_runs(trace_text(trace, key->name));
+    if (key->kind != SITE_LAYER)
+        return false;
+    const char *name = trace_text(trace, key->name);
+    const struct model *model = trace->models.items[key->model].description;
+    const struct model_op *op =
+        model && model->npu ? model_find_op(model, key->subgraph, key->index, name) : NULL;
+    return op ? op->npu_stream != 0 : npu_runs(name);
 }
 
 static bool take_layer(struct model_analysis *models, const struct trace *trace, uint32_t index,

@@ -66,7 +66,7 @@ static void place_op(struct model *model, uint32_t position)
         model_fail(model, "out of memory");
     op->type = model->format == MODEL_EXECUTORCH ? type_in_pte(model, op) : type_of(model, op);
     op->is_view = strcmp(model_text(model, op->name), "__nop") == 0;
-    if (!op->npu_stream && npu_runs(model_text(model, op->name)))
+    if (!op->npu_stream && npu_runs(model_text(model, op->type)))
         npu_add_stream(model, position, NULL, 0);
     op->macs = count_macs(model, op);
     model->unknown_ops += op->macs < 0;

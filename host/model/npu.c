@@ -1,10 +1,12 @@
 #include "model/npu.h"
 
+#include "base/bytes.h"
+
 #define NOT_AT_HAND "its command stream is not at hand; give the model's file with --model"
 
-bool npu_runs(const char *name)
+bool npu_runs(const char *type)
 {
-    return strcmp(name, "ethos-u") == 0;
+    return strcmp(type, "ethos-u") == 0 || strcmp(type, "EthosUBackend") == 0;
 }
 
 void npu_add_work(struct npu_work *sum, const struct npu_work *work)
@@ -55,6 +57,43 @@ void npu_add_stream(struct model *model, uint32_t op, const uint8_t *bytes, size
     model->ops.items[op].npu_stream = (uint32_t)npu->streams.count;
     if (!decode(npu, stream, bytes, size, &problem))
         stream->problem = model_intern_string(model, problem.message);
+}
+
+/* A block has a name, a size, and a flag if it holds only the key of data in another place. */
+enum {
+    BLOCK_SIZE_AT = 16,
+    BLOCK_IS_EXTERNAL_AT = 20,
+    BLOCK_HEADER_BYTES = 32,
+    BLOCK_ALIGNMENT = 16
+};
+
+/* Its content, as far as that is there. NULL if there is no such block. */
+static const uint8_t *find_block(const uint8_t *bytes, size_t size, const char *name,
+                                 size_t *length)
+{
+    for (size_t at = 0; at + BLOCK_HEADER_BYTES <= size;) {
+        const uint8_t *header = bytes + at;
+        at += BLOCK_HEADER_BYTES;
+        *length = MIN(load_u32(header + BLOCK_SIZE_AT), size - at);
+        if (memcmp(header, name, strlen(name) + 1) == 0 && !header[BLOCK_IS_EXTERNAL_AT])
+            return bytes + at;
+        at += *length + -*length % BLOCK_ALIGNMENT;
+    }
+    return NULL;
+}
+
+void npu_add_blocks(struct model *model, uint32_t op, const uint8_t *bytes, size_t size)
+{
+    size_t length = 0;
+    const uint8_t *scratch = find_block(bytes, size, "scratch_size", &length);
+    if (scratch && length == sizeof(uint32_t))
+        model->ops.items[op].workspace = load_u32(scratch);
+    const uint8_t *commands = find_block(bytes, size, "cmd_data", &length);
+    npu_add_stream(model, op, commands, commands ? length : 0);
+    if (!commands && !model->failed)
+        VEC_LAST(&model->npu->streams)->problem = model_intern_string(
+            model,
+            "its command stream is not in the delegate's blob, and is read from nowhere else");
 }
 
 static void free_stream(struct npu_stream *stream)

@@ -40,12 +40,15 @@ struct npu {
     size_t bytes, operations;       /* of all streams, for the limits */
 };
 
-/* Whether an operator or a traced layer of this name runs on the NPU. */
-bool npu_runs(const char *name);
+/* Whether a layer of this type runs on the NPU: Vela's operator, or ExecuTorch's backend. */
+bool npu_runs(const char *type);
 
 /* For readers, before model_finish(). With no bytes, the stream is one that is not at hand. A
  * stream that cannot be decoded is no failure of the model. */
 void npu_add_stream(struct model *model, uint32_t op, const uint8_t *bytes, size_t size);
+
+/* The same for the blob of ExecuTorch's backend, which has the stream among other blocks. */
+void npu_add_blocks(struct model *model, uint32_t op, const uint8_t *bytes, size_t size);
 
 /* Leaves the streams as if they were not at hand. */
 void npu_forget(struct model *model);

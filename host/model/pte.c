@@ -5,6 +5,7 @@
 
 #include "base/crc32.h"
 #include "model/flatbuffer.h"
+#include "model/npu.h"
 #include "model/pte_schema.h"
 
 #define REMEDY "copy or export the model again"
@@ -13,8 +14,9 @@
 #define HEADER_MAGIC "eh00"
 enum {
     HEADER_AT = 8,
-    SEGMENTS_START_WORD = 3, /* of 64 bits, from the file's start */
-    LONGEST_OPTION = 8       /* numbers */
+    SEGMENTS_START_WORD = 3,  /* of 64 bits, from the file's start */
+    BLOB_BYTES_A_NUMBER = 64, /* towards the limit, as many calls may share one blob */
+    LONGEST_OPTION = 8        /* numbers */
 };
 
 struct value {
@@ -27,7 +29,8 @@ struct value {
 struct program {
     struct flatbuffer file;
     struct flat_table root;
-    uint64_t numbers, rows; /* read so far, in all methods; a FlatBuffer may share its parts */
+    uint64_t segments_start; /* 0 with no header */
+    uint64_t numbers, rows;  /* read so far, in all methods; a FlatBuffer may share its parts */
 };
 
 struct reader {
@@ -355,15 +358,20 @@ static void read_kernel_call(struct reader *reader, struct model_op *op, struct 
     }
 }
 
+static struct flat_table stored_blob(const struct program *program, struct flat_table blob)
+{
+    unsigned list =
+        flat_scalar(blob, BLOB_IS_SEGMENT, 1, 0) ? PROGRAM_SEGMENTS : PROGRAM_INLINE_BLOBS;
+    return flat_table_at(flat_vector(program->root, list, 4), word_of(blob, BLOB_INDEX));
+}
+
 /* What the backend compiled, weights and all, as a constant with no shape. Gives its place. */
 static uint32_t add_blob(struct reader *reader, struct flat_table blob, uint32_t name)
 {
     struct model *model = reader->model;
     bool is_segment = flat_scalar(blob, BLOB_IS_SEGMENT, 1, 0);
     uint32_t index = word_of(blob, BLOB_INDEX);
-    struct flat_table stored = flat_table_at(
-        flat_vector(reader->program->root, is_segment ? PROGRAM_SEGMENTS : PROGRAM_INLINE_BLOBS, 4),
-        index);
+    struct flat_table stored = stored_blob(reader->program, blob);
     uint64_t size = is_segment ? flat_scalar(stored, SEGMENT_SIZE, 8, 0)
                                : flat_vector(stored, CONTENT, 1).count;
     uint64_t key = map_pair(1U + is_segment, index);
@@ -380,12 +388,17 @@ static uint32_t add_blob(struct reader *reader, struct flat_table blob, uint32_t
     return place;
 }
 
+static struct flat_table delegate_of(const struct reader *reader, struct flat_table call)
+{
+    return flat_table_at(flat_vector(reader->method, METHOD_DELEGATES, 4),
+                         word_of(call, CALL_SUBJECT));
+}
+
 /* Nothing says where the inputs end, but the outputs have no content yet. */
 static void read_delegate_call(struct reader *reader, struct model_op *op, struct flat_table call)
 {
     struct flat_vector list = read_list(reader, call, CALL_ARGUMENT, 4);
-    struct flat_table delegate = flat_table_at(flat_vector(reader->method, METHOD_DELEGATES, 4),
-                                               word_of(call, CALL_SUBJECT));
+    struct flat_table delegate = delegate_of(reader, call);
     uint32_t backend = read_text(reader, delegate, DELEGATE_BACKEND);
     op->name = model_intern_string(reader->model, PTE_DELEGATE);
     add_option(reader, op, PTE_BACKEND, backend, 0);
@@ -398,6 +411,31 @@ static void read_delegate_call(struct reader *reader, struct model_op *op, struc
     model_add_operand(reader->model, &op->inputs,
                       add_blob(reader, flat_table(delegate, DELEGATE_BLOB), backend));
     add_operands(reader, op, inputs, inputs);
+}
+
+static struct flat_vector blob_bytes(struct program *program, struct flat_table blob)
+{
+    struct flat_table stored = stored_blob(program, blob);
+    if (!flat_scalar(blob, BLOB_IS_SEGMENT, 1, 0))
+        return flat_vector(stored, CONTENT, 1);
+    uint64_t at = program->segments_start + flat_scalar(stored, SEGMENT_OFFSET, 8, 0);
+    uint64_t size = flat_scalar(stored, SEGMENT_SIZE, 8, 0);
+    bool is_there = program->segments_start && flat_check(&program->file, at, size);
+    return (struct flat_vector){&program->file, is_there ? at : 0, is_there ? (uint32_t)size : 0,
+                                1};
+}
+
+/* Of the operator that was added last. */
+static void read_command_stream(struct reader *reader, struct flat_table call)
+{
+    struct model *model = reader->model;
+    struct flat_table delegate = delegate_of(reader, call);
+    if (!npu_runs(model_text(model, read_text(reader, delegate, DELEGATE_BACKEND))))
+        return;
+    struct flat_vector bytes = blob_bytes(reader->program, flat_table(delegate, DELEGATE_BLOB));
+    reader->program->numbers += bytes.count / BLOB_BYTES_A_NUMBER;
+    npu_add_blocks(model, (uint32_t)model->ops.count - 1, (const uint8_t *)bytes_of(bytes),
+                   bytes.count);
 }
 
 static void read_control(struct reader *reader, struct model_op *op, struct flat_table call,
@@ -435,6 +473,8 @@ static void read_instruction(struct reader *reader, struct flat_table table, uin
     if (is_sound(reader) && kind <= PTE_DELEGATE_CALL)
         sum_list(reader, flat_vector(call, CALL_ARGUMENT, 4));
     model_add_op(reader->model, op);
+    if (is_sound(reader) && kind == PTE_DELEGATE_CALL)
+        read_command_stream(reader, call);
 }
 
 static void mark_ends(struct reader *reader, unsigned field)
@@ -511,6 +551,7 @@ static void check_segments(struct program *program)
         return;
     uint64_t start =
         flat_scalar_at((struct flat_vector){file, 0, UINT32_MAX, 8}, SEGMENTS_START_WORD);
+    program->segments_start = start;
     for (uint32_t i = 0; i < MIN(segments.count, MODEL_MAX_ROWS) && !file->is_damaged; i++) {
         struct flat_table segment = flat_table_at(segments, i);
         uint64_t offset = flat_scalar(segment, SEGMENT_OFFSET, 8, 0);

@@ -148,6 +148,18 @@ def model(first=None):
     return with_plan(graph(first), PLAN)
 
 
+def blob(payload, is_external=False):
+    """What ExecuTorch's backend for the Ethos-U keeps in a .pte file."""
+    blocks = {"vela_bin_stream": b"", "cmd_data": payload, "weight_data": bytes(470)}
+    blocks |= {"scratch_size": struct.pack("<I", SCRATCH_BYTES), "vela_end_stream": b""}
+    return b"".join(
+        struct.pack("<16sIB11x", name.encode(), len(data), is_external and name == "cmd_data")
+        + data
+        + bytes(-len(data) % 16)
+        for name, data in blocks.items()
+    )
+
+
 def database(version=3):
     """Vela 4 counts ids from 1, adds the layers' own numbers, and points at a command's start."""
     first, past = (1, 0) if version == 4 else (0, 4)

@@ -19,7 +19,7 @@ TARGETS = {
     "arm_attributes": (128, "elf/arm_attributes.c"),
     "budget": (512, "budget/budget.c budget/judge.c"),
     "ctf": (1536, "import/ctf/{choose,dialect,foreign,record,scan,timeline}.c import/zephyr/*.c"),
-    "ethosu": (1024, "model/{ethosu_stream,npu}.c"),
+    "ethosu": (1536, "model/{ethosu_stream,npu}.c"),
     "exidx": (256, "unwind/arm_*.c"),
     "gdb": (512, "capture/remote.c"),
     "html": (2048, "import/html/*.c"),

@@ -209,7 +209,10 @@ def seeds(folder):
         "arm_attributes": [b"A\x19\0\0\0aeabi\0\1\x0f\0\0\0\x057E-M\0\x06\x0d\x07M"],
         "budget": budgets(folder),
         "ctf": foreign_seeds.ctf(),
-        "ethosu": [vela_models.front().payload(), vela_models.back().payload(vela_models.U65)],
+        "ethosu": [
+            vela_models.front().payload(),
+            vela_models.blob(vela_models.back().payload(vela_models.U65)),
+        ],
         "exidx": arm_index(),
         "gdb": [replies + b"00\nOK\nS05\nOK\n00\n02000000\n1011\nOK\nOK\nOK\nOK\n00000000\n"],
         "html": html(folder),
