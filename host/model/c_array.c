@@ -144,10 +144,14 @@ static bool is_model(const struct out *run)
                     (*bytes == '{' && memmem(bytes, size, nodes, strlen(nodes))));
 }
 
-/* A file that is made to be included between braces has none of its own. */
-static bool ends_well(const struct source *source, bool has_brace)
+/* A file that is made to be included between braces has none of its own. An array may also end
+ * with a branch of the preprocessor, as that of Zephyr's sample for the Ethos-U does. */
+static bool ends_well(struct source source, bool has_brace)
 {
-    return source->at == source->end ? !has_brace : peek(source) == '}' || peek(source) == ';';
+    if (source.at == source.end)
+        return !has_brace;
+    return peek(&source) == '}' || peek(&source) == ';' || skip(&source, "#else") ||
+           skip(&source, "#elif") || skip(&source, "#endif");
 }
 
 static size_t line_of(const uint8_t *text, const uint8_t *place)
@@ -172,7 +176,7 @@ struct c_arrays c_arrays_read(const uint8_t *text, size_t size)
             continue;
         }
         run.buffer.count = 0;
-        bool is_whole = read_run(&source, &run) && ends_well(&source, has_brace);
+        bool is_whole = read_run(&source, &run) && ends_well(source, has_brace);
         if (is_model(&run) && !arrays.models++) {
             arrays.bytes = run;
             arrays.stop_line = is_whole ? 0 : line_of(text, source.at);

@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+import vela_models as vela
 from firmware import symbols
 from sample_models import CONV, DENSE, mixed, tvm_graph
 from support import FIXTURES, anemo, named, report
@@ -137,6 +138,20 @@ def test_a_model_in_ram_is_not_shown_as_the_one_in_the_elf(tmp_path):
     result = report(trace, "--elf", elf, "--model", tmp_path / "update.tflite")
     activations = {name: [*options.values()][0] for name, options in first_options(result).items()}
     assert (activations, result["warnings"][1:]) == ({"update": "RELU", "built_in-02": "RELU6"}, [])
+
+
+def test_an_npu_s_commands_are_taken_from_the_elf_only_if_they_ran_there(tmp_path):
+    elf, database = linked(tmp_path, built_in=vela.model()), vela.save(tmp_path)[2]
+    layers, stated = [*enumerate(["ethos-u", "LOGISTIC", "ethos-u"])], fingerprint([vela.graph()])
+    in_ram = traced(tmp_path, ("net", layers, 0x20000000, stated, TFLM))
+    anemo("convert", in_ram, "--elf", elf, "-o", tmp_path / "saved.tef")
+    for result in (report(in_ram, "--elf", elf), report(tmp_path / "saved.tef")):
+        (model,) = result["models"]
+        assert (model["macs"], model["known_macs"], model["npu"]["operations"]) == (None, 0, [])
+        assert "with --model" in model["npu"]["streams"][0]["problem"]
+    in_place = traced(tmp_path, ("net", layers, symbols(elf)["built_in"], stated, TFLM))
+    (model,) = report(in_place, "--elf", elf, "--model", database)["models"]
+    assert (model["macs"], len(model["npu"]["sources"])) == (16_896, 4)
 
 
 def changes(*arguments):

@@ -245,6 +245,14 @@ def test_no_plan_moves_what_the_commands_address(tmp_path):
     assert "commands hold those addresses" in refusal("model", path, "--plan", "-o", tmp_path / "o")
 
 
+def test_a_c_array_inside_a_condition(tmp_path):
+    numbers = ", ".join(map(hex, vela.model()))
+    (tmp_path / "model.h").write_text(
+        f"uint8_t model[] = {{\n#if MPS3\n{numbers}\n#else\n#endif\n}};"
+    )
+    assert describe(tmp_path / "model.h")["macs"] == 16_896
+
+
 def test_person_detection(data):
     model = describe(data / "models/person_detect_vela.tflite")
     assert (model["npu"]["count"], model["peak"]["bytes"]) == (142, 74_464)
