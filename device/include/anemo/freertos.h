@@ -3,6 +3,7 @@
 #if !defined(ANEMO_FREERTOS_H) && !defined(__ASSEMBLER__)
 #define ANEMO_FREERTOS_H
 
+#include <anemo/handlers.h>
 #include <anemo/memory.h>
 
 #ifdef __cplusplus
@@ -34,10 +35,21 @@ ANEMO_UNTRACED void anemo_hook_wait_(uint32_t what, const void *object);
 ANEMO_UNTRACED void anemo_hook_take_(uint32_t what, const void *queue, bool has_timeout);
 ANEMO_UNTRACED void anemo_hook_stream_(uint32_t what, const void *buffer);
 ANEMO_UNTRACED void anemo_hook_malloc_(const void *block, size_t size, const void *caller);
+ANEMO_UNTRACED void anemo_hook_lock_(const void *caller); /* NULL to unlock */
 ANEMO_UNTRACED void anemo_hook_tick_(void);
 ANEMO_UNTRACED uint32_t anemo_hook_sleep_(uint32_t ticks, const volatile void *pended);
 ANEMO_UNTRACED void anemo_hook_wake_(uint32_t skipped, bool pended);
 extern const uint32_t anemo_queue_calls_[2][6]; /* to send and to receive, by the queue's type */
+
+struct anemo_callback {
+    uintptr_t function;
+    uint32_t run;
+};
+
+ANEMO_INLINE_ void anemo_callback_ends_(const struct anemo_callback *callback)
+{
+    anemo_handler_end(callback->function, ANEMO_HANDLER_TIMER, callback->run);
+}
 
 #ifdef __cplusplus
 }
@@ -72,6 +84,11 @@ extern const uint32_t anemo_queue_calls_[2][6]; /* to send and to receive, by th
 #define traceTASK_PRIORITY_INHERIT anemo_hook_priority_
 #define traceTASK_PRIORITY_DISINHERIT anemo_hook_priority_
 #define traceTASK_SWITCHED_IN() anemo_hook_switch_(pxCurrentTCB)
+#define ANEMO_LOCKS_(caller)                                                                    \
+    (ANEMO_BUILT_(ANEMO_CLASS_LOCKOUTS) && uxSchedulerSuspended == 1 ? anemo_hook_lock_(caller) \
+                                                                     : (void)0)
+#define traceRETURN_vTaskSuspendAll() ANEMO_LOCKS_(ANEMO_CALLER())
+#define traceENTER_xTaskResumeAll() ANEMO_LOCKS_(NULL)
 #define traceTASK_INCREMENT_TICK(count) anemo_hook_tick_()
 #define traceINCREASE_TICK_COUNT(ticks) anemo_hook_wake_(ticks, xPendedTicks != 0)
 #define traceLOW_POWER_IDLE_BEGIN() \
@@ -140,7 +157,12 @@ extern const uint32_t anemo_queue_calls_[2][6]; /* to send and to receive, by th
      : (command) == tmrCOMMAND_STOP || (command) == tmrCOMMAND_STOP_FROM_ISR           \
          ? ANEMO_DID_(WORK, timer_stop, timer, 0)                                      \
          : ANEMO_DID_(WORK, timer_start, timer, 0))
-#define traceTIMER_EXPIRED(timer) ANEMO_DID_(WORK, timer_expiry, timer, 0)
+
+/* No hook follows a callback, but the block that calls it ends there. */
+#define traceTIMER_EXPIRED(timer)                                                                  \
+    __attribute__((cleanup(anemo_callback_ends_))) const struct anemo_callback anemo_callback_ = { \
+        (uintptr_t)(timer)->pxCallbackFunction,                                                    \
+        anemo_handler_begin((uintptr_t)(timer)->pxCallbackFunction, ANEMO_HANDLER_TIMER)}
 
 #define traceMALLOC(block, size) anemo_hook_malloc_(block, size, ANEMO_CALLER())
 #define traceFREE(block, size) anemo_freed(block, ANEMO_MEMORY_HEAP)

@@ -2,6 +2,7 @@
 #include "../cortex-m/exception_frame.h"
 #include "../cortex-m/vectors.h"
 #include "levels.h"
+#include "lockouts.h"
 
 #ifndef __OPTIMIZE__
 #warning "Compile Anemo's sources with -Os, or its hooks may overflow a task's stack"
@@ -145,6 +146,17 @@ void anemo_hook_switch_(const void *task)
     }
 }
 
+/* The idle task holds nobody up, and sleeps with the scheduler locked. */
+void anemo_hook_lock_(const void *caller)
+{
+    if (!anemo_running || anemo_running == anemo_tasks_.idle)
+        return;
+    if (caller)
+        anemo_scheduler_locked((uintptr_t)caller);
+    else
+        anemo_scheduler_unlocks();
+}
+
 /* The kernel calls it again, from a task, for a tick that came while the scheduler was locked. */
 void anemo_hook_tick_(void)
 {
@@ -173,6 +185,8 @@ bool anemo_describe_task(bool first)
 {
     static size_t next;
     next = first ? 0 : next + 1;
+    if (first && tskKERNEL_VERSION_MAJOR >= 11)
+        anemo_describe_lockouts(false);
     const StaticTask_t *task = task_at(next);
     if (task)
         anemo_thread_priority((uintptr_t)task, -(int)task->PRIORITY);

@@ -1,0 +1,131 @@
+"""Streams that the FreeRTOS port wrote in QEMU and Renode. The expected values are the kernel's own
+or a timer's of the board, put into the stream, or follow from fixtures/freertos/scenarios.c."""
+
+import pytest
+from converted import convert, csv_rows
+from support import FIXTURES, named, report
+
+STREAMS = FIXTURES / "freertos"
+PIPELINE = STREAMS / "pipeline.ctf"
+MS = 1_000_000
+HEAP_HEADER_BYTES = 8
+
+
+def stated(stream, name):
+    return [row for row in csv_rows(stream, "event") if row["name"] == name]
+
+
+def value_of(stream, name):
+    return int(stated(stream, name)[-1]["value"])
+
+
+def task_errors(stream):
+    """By task above 1% load: how far its time is from the kernel's own, as a part of that. The
+    kernel counts interrupts and the recorder as part of the task that they came in."""
+    until_ns = stated(stream, "board us")[-1]["start_ns"]
+    errors = {}
+    for task in report(stream, "--to", f"{until_ns}ns")["threads"]:
+        if task["cpu_share"] > 0.01:
+            ours_ns = task["cpu_ns"] + task["interrupts_ns"] + task["recorder_ns"]
+            errors[task["name"]] = abs(ours_ns / (value_of(stream, task["name"]) * 1000) - 1)
+    return errors
+
+
+def test_tasks_agree_with_the_kernels_statistics():
+    errors = task_errors(PIPELINE)
+    assert set(errors) == {"IDLE", "filter", "logger", "display", "listener", "Tmr Svc"}
+    assert max(errors.values()) <= 0.02
+
+
+def test_tasks_have_the_kernels_priorities_also_once_saved(tmp_path):
+    saved = tmp_path / "saved.json"
+    saved.write_text(convert(PIPELINE, "tef"))
+    for trace in PIPELINE, saved:
+        tasks = report(trace)["threads"]
+        priorities = {task["name"]: task["priority"] for task in tasks}
+        assert {"IDLE": 0, "listener": 1, "filter": 4, "set up": 5}.items() <= priorities.items()
+        assert [task["name"] for task in tasks if task["idle"]] == ["IDLE"]
+
+
+def test_each_kind_of_wait_names_its_object():
+    figures = report(PIPELINE)
+    assert (figures["lost_events"], figures["damaged_bytes"]) == (0, 0)
+    rounds = value_of(PIPELINE, "timer interrupts")
+    assert named(figures["spans"], "irq 9")["count"] == rounds
+    waits = {row["call"]: row for row in figures["blocking"]}
+    assert {call: row["count"] for call, row in waits.items()} == {
+        "queue_get": rounds,
+        "stream_read": rounds,
+        "event_wait": rounds,
+        "notify_wait": 19,
+    }
+    assert (waits["queue_get"]["object"], waits["notify_wait"]["object"]) == (
+        "readings",
+        "listener",
+    )
+
+
+def test_a_timers_callback_is_a_span():
+    (beat,) = [span for span in report(PIPELINE)["spans"] if span["kind"] == "timer"]
+    assert beat["count"] == 19
+    assert beat["cpu_ns"] == pytest.approx(19 * 2 * MS, rel=0.02)
+
+
+def test_the_heap_and_its_leak_are_the_kernels():
+    figures = report(PIPELINE)
+    sites = figures["allocations"]
+    (heap,) = [region for region in figures["memory_regions"] if region["kind"] == "heap"]
+    free_bytes = value_of(PIPELINE, "free heap")
+    assert sum(site["held_bytes"] for site in sites) == heap["size_bytes"] - free_bytes
+    (leak,) = [site for site in sites if site["leaking"]]
+    assert leak["thread"] == "logger"
+    assert leak["held_bytes"] == value_of(PIPELINE, "timer interrupts") * (40 + HEAP_HEADER_BYTES)
+
+
+def test_a_semaphore_as_a_lock_is_an_unbounded_inversion():
+    (found,) = report(STREAMS / "inversion.ctf")["priority_inversions"]
+    who = [found[key] for key in ("kind", "thread", "object", "holder", "delayed_by")]
+    assert who == ["unbounded", "high", "bus", "low", "middle"]
+    assert 38 * MS <= found["blocked_ns"] <= 42 * MS
+
+
+def test_a_mutex_bounds_it_by_lending_its_holder_a_priority():
+    figures = report(STREAMS / "inheritance.ctf")
+    (found,) = figures["priority_inversions"]
+    assert (found["kind"], found["holder"]) == ("bounded", "low")
+    assert found["blocked_ns"] < 10 * MS
+    low = named(figures["threads"], "low")
+    assert (low["priority"], low["most_urgent_priority"]) == (1, 3)
+
+
+def test_a_deadlock_is_named():
+    (found,) = report(STREAMS / "deadlock.ctf")["deadlocks"]
+    assert dict(zip(found["threads"], found["objects"])) == {"radio": "flash", "storage": "spi"}
+    assert found["certain"]
+
+
+@pytest.mark.parametrize(
+    ("stream", "reason"),
+    [("fault", "bus fault"), ("assertion", "failed assertion"), ("overflow", "stack overflow")],
+)
+def test_a_crash_has_its_reason_and_task(stream, reason):
+    (crash,) = report(STREAMS / f"{stream}.ctf")["crashes"]
+    assert (crash["reason"], crash["thread"]) == (reason, "rx")
+
+
+def test_totals_keep_counts_and_a_scope_true_on_a_slow_link():
+    stream = STREAMS / "overload.ctf"
+    figures = report(stream)
+    timer, work = named(figures["spans"], "irq 9"), named(figures["spans"], "work")
+    assert timer["count"] == value_of(stream, "timer interrupts") > 1.01 * timer["count"] - timer["summed"]
+    assert work["cpu_ns"] == pytest.approx(work["count"] * 20 * MS, rel=0.005)
+
+
+def test_cmsis_rtos_has_its_names_and_tickless_idle_keeps_the_kernels_time():
+    stream = STREAMS / "cmsis-tickless.ctf"
+    figures = report(stream)
+    assert named(figures["threads"], "sensor")["priority"] == 40  # osPriorityHigh
+    assert named(figures["marks"], "mutex_lock i2c")["count"] == 12 + 36
+    assert named(figures["spans"], "power_state tickless")["wall_ns"] > 0.8 * figures["duration_ns"]
+    offsets = [int(row["start_ns"]) - int(row["value"]) * MS for row in stated(stream, "kernel ms")]
+    assert len(offsets) == 12 and max(offsets) - min(offsets) < MS
