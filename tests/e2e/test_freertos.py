@@ -1,6 +1,8 @@
 """Streams that the FreeRTOS port wrote in QEMU and Renode. The expected values are the kernel's own
 or a timer's of the board, put into the stream, or follow from fixtures/freertos/scenarios.c."""
 
+import json
+
 import pytest
 from converted import convert, csv_rows
 from support import FIXTURES, named, report
@@ -9,6 +11,11 @@ STREAMS = FIXTURES / "freertos"
 PIPELINE = STREAMS / "pipeline.ctf"
 MS = 1_000_000
 HEAP_HEADER_BYTES = 8
+BUSY_TASKS = "filter", "logger", "display", "listener", "Tmr Svc"
+
+
+def shares(times):
+    return {name: time / sum(times.values()) for name, time in times.items()}
 
 
 def stated(stream, name):
@@ -19,22 +26,32 @@ def value_of(stream, name):
     return int(stated(stream, name)[-1]["value"])
 
 
-def task_errors(stream):
-    """By task above 1% load: how far its time is from the kernel's own, as a part of that. The
-    kernel counts interrupts and the recorder as part of the task that they came in."""
-    until_ns = stated(stream, "board us")[-1]["start_ns"]
-    errors = {}
-    for task in report(stream, "--to", f"{until_ns}ns")["threads"]:
-        if task["cpu_share"] > 0.01:
-            ours_ns = task["cpu_ns"] + task["interrupts_ns"] + task["recorder_ns"]
-            errors[task["name"]] = abs(ours_ns / (value_of(stream, task["name"]) * 1000) - 1)
-    return errors
+def test_tasks_have_the_shares_of_the_kernels_statistics():
+    """The kernel counts interrupts and the recorder as part of the task that they came in. Muted
+    ticks belong to no task in the trace, and come evenly, so they leave the shares alone."""
+    until_ns = stated(PIPELINE, "board us")[-1]["start_ns"]
+    ours = {
+        task["name"]: task["cpu_ns"] + task["interrupts_ns"] + task["recorder_ns"]
+        for task in report(PIPELINE, "--to", f"{until_ns}ns")["threads"]
+        if task["cpu_share"] > 0.01
+    }
+    kernels = {name: value_of(PIPELINE, name) for name in ("IDLE", *BUSY_TASKS)}
+    assert shares(ours) == pytest.approx(shares(kernels), rel=0.02)
 
 
-def test_tasks_agree_with_the_kernels_statistics():
-    errors = task_errors(PIPELINE)
-    assert set(errors) == {"IDLE", "filter", "logger", "display", "listener", "Tmr Svc"}
-    assert max(errors.values()) <= 0.02
+def test_tasks_take_the_time_that_the_kernel_counts_without_the_recorder():
+    alone_us = json.loads((STREAMS / "pipeline-alone.json").read_text())
+    tasks = report(PIPELINE)["threads"]
+    ours_us = {name: named(tasks, name)["cpu_ns"] / 1000 for name in BUSY_TASKS}
+    assert ours_us == pytest.approx(alone_us, rel=0.02)
+
+
+def test_a_stacks_headroom_is_the_kernels_high_water_mark():
+    regions = report(PIPELINE)["memory_regions"]
+    for name in "IDLE", "filter", "logger", "display":
+        stack = named(regions, name)
+        kernels = int(stated(PIPELINE, name)[-1]["second_value"])
+        assert stack["size_bytes"] - stack["peak_bytes"] == kernels
 
 
 def test_tasks_have_the_kernels_priorities_also_once_saved(tmp_path):
@@ -83,24 +100,27 @@ def test_the_heap_and_its_leak_are_the_kernels():
 
 
 def test_a_semaphore_as_a_lock_is_an_unbounded_inversion():
-    (found,) = report(STREAMS / "inversion.ctf")["priority_inversions"]
+    stream = STREAMS / "inversion.ctf"
+    (found,) = report(stream)["priority_inversions"]
     who = [found[key] for key in ("kind", "thread", "object", "holder", "delayed_by")]
     assert who == ["unbounded", "high", "bus", "low", "middle"]
-    assert 38 * MS <= found["blocked_ns"] <= 42 * MS
+    assert found["blocked_ns"] == pytest.approx(value_of(stream, "waited us") * 1000, rel=0.01)
 
 
 def test_a_mutex_bounds_it_by_lending_its_holder_a_priority():
-    figures = report(STREAMS / "inheritance.ctf")
+    stream = STREAMS / "inheritance.ctf"
+    figures = report(stream)
     (found,) = figures["priority_inversions"]
     assert (found["kind"], found["holder"]) == ("bounded", "low")
-    assert found["blocked_ns"] < 10 * MS
+    assert found["blocked_ns"] == pytest.approx(value_of(stream, "waited us") * 1000, rel=0.03)
     low = named(figures["threads"], "low")
     assert (low["priority"], low["most_urgent_priority"]) == (1, 3)
 
 
 def test_a_deadlock_is_named():
     (found,) = report(STREAMS / "deadlock.ctf")["deadlocks"]
-    assert dict(zip(found["threads"], found["objects"])) == {"radio": "flash", "storage": "spi"}
+    waits = dict(zip(found["threads"], found["objects"], strict=True))
+    assert waits == {"radio": "flash", "storage": "spi"}
     assert found["certain"]
 
 
@@ -117,7 +137,8 @@ def test_totals_keep_counts_and_a_scope_true_on_a_slow_link():
     stream = STREAMS / "overload.ctf"
     figures = report(stream)
     timer, work = named(figures["spans"], "irq 9"), named(figures["spans"], "work")
-    assert timer["count"] == value_of(stream, "timer interrupts") > 1.01 * timer["count"] - timer["summed"]
+    assert timer["count"] == value_of(stream, "timer interrupts")
+    assert timer["summed"] > 0.9 * timer["count"]
     assert work["cpu_ns"] == pytest.approx(work["count"] * 20 * MS, rel=0.005)
 
 
