@@ -7,7 +7,7 @@
 #define PRINTF_LIKE(format_at, values_at) __attribute__((format(__printf__, format_at, values_at)))
 
 struct error {
-    char message[1024]; /* "file: cause; remedy", with no final stop or newline */
+    char message[2048]; /* "file: cause; remedy", with no final stop or newline */
 };
 
 /* All three return false, so that a failure is one statement. */

@@ -148,9 +148,11 @@ def test_the_loop_on_zephyr_as_it_counted_itself():
     assert control["period_ns"] == pytest.approx(10 * MS, rel=0.001)
     assert (control["misses"], control["skipped"]) == (14, 0)
     assert control["response"]["max_ns"] == pytest.approx(14.59 * MS, rel=0.02)
-    cause = named(result["late_causes"], "control")
-    assert cause["count"] == 14
-    assert cause["max_ns"] == pytest.approx(12 * MS, rel=0.02)
+    # The stream has only submissions, so an item's end is unknown if another came meanwhile.
+    item, queue = result["late_causes"]
+    assert (item["cause_kind"], queue["cause"]) == ("work", "sysworkq")
+    assert item["count"] + queue["count"] == 14
+    assert item["max_ns"] == pytest.approx(12 * MS, rel=0.02)
 
 
 @pytest.mark.parametrize("name", ["saved.tef", "report.html"])

@@ -122,7 +122,7 @@ def test_a_browser_gets_the_token_from_a_private_page(tmp_path, has_snaps):
 @pytest.mark.parametrize(
     "arguments, message",
     [
-        ([], "name one trace"),
+        ([], "one trace or more"),
         (["absent.ctf"], "absent.ctf"),
         ([STREAM, "--port", "many"], "--port"),
         ([STREAM, "--duration", "1s"], "for a live source"),

@@ -15,6 +15,7 @@
 #define FAULT_STATUS ANEMO_REGISTER(0xE000ED28)
 
 enum {
+    ENTRIES = ANEMO_VECTORS + (ANEMO_VECTORS == 0),
     FIRST_FAULT = 3,
     LAST_FAULT = 7,
     MOST_LINES = __ARM_ARCH < 8 ? 240 : 480,
@@ -23,8 +24,7 @@ enum {
 
 const volatile anemo_handler *anemo_handlers;
 
-static volatile anemo_handler table[ANEMO_VECTORS + !ANEMO_VECTORS]
-    __attribute__((aligned(ANEMO_VECTORS ? ANEMO_VECTORS * 4 : 4)));
+static volatile anemo_handler table[ENTRIES] __attribute__((aligned(ENTRIES * 4)));
 
 /* Returns the firmware's handler. */
 ANEMO_UNTRACED __attribute__((used)) anemo_handler anemo_on_fault_(const uint32_t *main_stack,
