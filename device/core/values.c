@@ -45,10 +45,10 @@ ANEMO_PROBE(text, if (anemo_classes_) anemo_text_(ANEMO_ID_log, "."))
 
 void anemo_calibrate_values(const struct anemo_setup *setup)
 {
-    const struct anemo_costs *cost = &anemo_recorder.costs[ANEMO_COST_LONG];
+    const struct anemo_costs *cost = &anemo_recorder.costs[ANEMO_COST_VALUE];
     (void)setup;
     if (ANEMO_POLICY == ANEMO_POLICY_DROP) { /* it only passes through that cost's place */
-        anemo_measure_cost(ANEMO_COST_LONG, probe_shed);
+        anemo_measure_cost(ANEMO_COST_VALUE, probe_shed);
         anemo_shedding_cost = cost->before + cost->after;
         anemo_this_ring()->shed = 0;
     }
