@@ -35,7 +35,8 @@ ANEMO_UNTRACED void anemo_hook_wait_(uint32_t what, const void *object);
 ANEMO_UNTRACED void anemo_hook_take_(uint32_t what, const void *queue, bool has_timeout);
 ANEMO_UNTRACED void anemo_hook_stream_(uint32_t what, const void *buffer);
 ANEMO_UNTRACED void anemo_hook_malloc_(const void *block, size_t size, const void *caller);
-ANEMO_UNTRACED void anemo_hook_lock_(const void *caller); /* NULL to unlock */
+ANEMO_UNTRACED void anemo_suspend_all_(void);
+ANEMO_UNTRACED long anemo_resume_all_(void);
 ANEMO_UNTRACED void anemo_hook_tick_(void);
 ANEMO_UNTRACED uint32_t anemo_hook_sleep_(uint32_t ticks, const volatile void *pended);
 ANEMO_UNTRACED void anemo_hook_wake_(uint32_t skipped, bool pended);
@@ -84,16 +85,20 @@ ANEMO_INLINE_ void anemo_callback_ends_(const struct anemo_callback *callback)
 #define traceTASK_PRIORITY_INHERIT anemo_hook_priority_
 #define traceTASK_PRIORITY_DISINHERIT anemo_hook_priority_
 #define traceTASK_SWITCHED_IN() anemo_hook_switch_(pxCurrentTCB)
-#define ANEMO_LOCKS_(caller)                                                                    \
-    (ANEMO_BUILT_(ANEMO_CLASS_LOCKOUTS) && uxSchedulerSuspended == 1 ? anemo_hook_lock_(caller) \
-                                                                     : (void)0)
-#define traceRETURN_vTaskSuspendAll() ANEMO_LOCKS_(ANEMO_CALLER())
-#define traceENTER_xTaskResumeAll() ANEMO_LOCKS_(NULL)
 #define traceTASK_INCREMENT_TICK(count) anemo_hook_tick_()
 #define traceINCREASE_TICK_COUNT(ticks) anemo_hook_wake_(ticks, xPendedTicks != 0)
 #define traceLOW_POWER_IDLE_BEGIN() \
     (xExpectedIdleTime = anemo_hook_sleep_(xExpectedIdleTime, &xPendedTicks))
 #define traceLOW_POWER_IDLE_END() anemo_hook_wake_(0, false)
+
+/* The kernel suspends the scheduler for a moment in each wait, and timing that would cost more than
+ * the wait's events. Its own files define this name, so only other files' calls are timed. */
+#ifndef MPU_WRAPPERS_INCLUDED_FROM_API_FILE
+#define vTaskSuspendAll anemo_suspend_all_
+#define xTaskResumeAll anemo_resume_all_
+#endif
+#define traceENTER_uxTaskGetSystemState(...) anemo_suspend_all_() /* its one long lock */
+#define traceRETURN_uxTaskGetSystemState(...) anemo_resume_all_()
 
 /* The kernel's check of the stack comes next, and finds this in place of the application's hook. */
 #if configCHECK_FOR_STACK_OVERFLOW

@@ -34,6 +34,14 @@ static struct {
     bool is_asleep, has_ticked;
 } systick;
 
+/* The short way needs SysTick never to rest at 0, and its flag to be seen before its handler runs.
+ */
+ANEMO_LOCAL void allow_short_way(void)
+{
+    if (anemo_handlers && SOURCE)
+        anemo_counter.flags = &CONTROL;
+}
+
 uint32_t anemo_choose_clock(void)
 {
     if (!(CONTROL & ENABLE)) { /* with no interrupt, until the kernel takes it over */
@@ -43,6 +51,7 @@ uint32_t anemo_choose_clock(void)
     }
     anemo_counter.period_end = systick.period = RELOAD + 1;
     anemo_counter.cycles = anemo_dwt_runs() ? &ANEMO_CYCLE_COUNTER : NULL;
+    allow_short_way(); /* already, or the costs would be measured the long way */
     uint32_t cpu_hz = ANEMO_PORT_CPU_HZ();
     return anemo_counter.cycles ? cpu_hz : ANEMO_PORT_REFERENCE_HZ();
 }
@@ -79,19 +88,20 @@ uint64_t anemo_systick_time(void)
     return time;
 }
 
-uint32_t anemo_clock_after_flag(void)
+uint32_t anemo_systick_clock(void)
 {
-    if (anemo_counter.flags == &CONTROL)
-        count_wrap();
-    return (uint32_t)anemo_systick_time();
+    uint32_t now;
+    ANEMO_WITH_LOCK(now = anemo_systick_locked());
+    return now;
 }
 
-/* The short way needs SysTick never to rest at 0, and its flag to be seen before its handler runs.
- */
-ANEMO_LOCAL void allow_short_way(void)
+uint32_t anemo_clock_after_flag(void)
 {
-    if (anemo_handlers && SOURCE)
-        anemo_counter.flags = &CONTROL;
+    if (anemo_counter.flags != &CONTROL)
+        return (uint32_t)anemo_systick_time();
+    uint32_t left = VALUE;
+    count_wrap();
+    return (uint32_t)anemo_counter.period_end - (left ? left : systick.period);
 }
 
 /* Wraps may have gone unseen until now, so it takes up the counter's time. */

@@ -1,6 +1,7 @@
 /* The start, interrupts, and when steps run: after a tick, or at a switch to a thread that is no
  * more urgent. Both are the least urgent exceptions, and the kernel is never asked for either. */
 #include "alignment.h"
+#include "calibrate.h"
 #include "drain.h"
 #include "levels.h"
 #include "vectors.h"
@@ -20,7 +21,9 @@ enum {
 volatile bool anemo_step_is_wanted;
 uint8_t anemo_switches_to_time = 5;
 static uint32_t ticks_to_step = 1;
-static bool is_planned, is_asleep, has_slept_a_tick, has_ticked;
+static bool is_planned, is_asleep, has_slept_a_tick, has_ticked, may_step;
+static volatile anemo_handler *table;
+static uint16_t way_to_hooks; /* on either side, in sixteenths of a tick */
 
 /* It goes on while the CPU is idle, and for `most` steps while packets wait. */
 ANEMO_LOCAL void run_steps(uint32_t most)
@@ -100,8 +103,18 @@ ANEMO_INLINE_ void count_ticks(uint32_t ticks)
         ticks_to_step -= ticks;
 }
 
+/* A thread that has just been given the CPU is left to get going. */
+ANEMO_INLINE_ bool thread_is_new(void)
+{
+    static uint32_t last_thread;
+    bool is_new = last_thread != anemo_this_ring()->thread && anemo_levels->role != ANEMO_ROLE_IDLE;
+    last_thread = anemo_this_ring()->thread;
+    return is_new;
+}
+
 void anemo_tick(void)
 {
+    may_step = !thread_is_new() && !is_asleep; /* here, so that no thread's time has it */
     anemo_clock_ticks();
     count_ticks(1);
     has_slept_a_tick = is_asleep;
@@ -123,14 +136,10 @@ __attribute__((noinline)) void anemo_exit_handler(int number)
         anemo_leave(number != ANEMO_SYSTICK && !has_ticked && !anemo_recorder.sending);
 }
 
-/* A thread that has just been given the CPU is left to get going. */
 ANEMO_INLINE_ void step_after_tick(void)
 {
-    static uint32_t last_thread;
-    bool is_new = last_thread != anemo_this_ring()->thread && anemo_levels->role != ANEMO_ROLE_IDLE;
-    last_thread = anemo_this_ring()->thread;
     has_ticked = false;
-    if (anemo_step_is_wanted && !is_new && !is_asleep && !(ANEMO_ICSR & ANYTHING_PENDING))
+    if (may_step && anemo_step_is_wanted && !(ANEMO_ICSR & ANYTHING_PENDING))
         run_steps(STEPS_IN_A_ROW);
 }
 
@@ -210,13 +219,48 @@ ANEMO_LOCAL void raise_interrupt(void)
     ANEMO_ICSR = ANEMO_CLEAR_PENDSV;
 }
 
+ANEMO_LOCAL void do_nothing(void)
+{
+}
+
+/* What is measured around the hooks is an exception, and the way through on_interrupt(). */
+void anemo_measure_way_to_hooks(const struct anemo_setup *setup)
+{
+    const struct anemo_costs *outside = &anemo_recorder.costs[ANEMO_COST_OUTSIDE_HOOKS];
+    struct anemo_measurement taken;
+    struct anemo_measurement only_raised;
+    if (!setup->raise_interrupt)
+        return;
+    table[ANEMO_PENDSV] = do_nothing;
+    anemo_measure(raise_interrupt, 0, &taken);
+    ANEMO_WITH_LOCK(anemo_measure(raise_interrupt, 0, &only_raised));
+    uint32_t half_an_exception = (taken.total - only_raised.total) / 2;
+    if (half_an_exception < outside->before)
+        way_to_hooks = (uint16_t)(outside->before - half_an_exception);
+}
+
+/* That way is the recorder's time, and only the exception is the interrupt's. */
+ANEMO_LOCAL void count_way_as_hooks(void)
+{
+    struct anemo_costs *costs = anemo_recorder.costs;
+    costs[ANEMO_COST_INTERRUPT_ENTER].before += way_to_hooks;
+    costs[ANEMO_COST_INTERRUPT_EXIT].after += way_to_hooks;
+    costs[ANEMO_COST_OUTSIDE_HOOKS].before -= way_to_hooks;
+    costs[ANEMO_COST_OUTSIDE_HOOKS].after -= way_to_hooks;
+#if ANEMO_TOTALS
+    anemo_totals.costs.hooks += 2 * way_to_hooks;
+    anemo_totals.costs.inside = (int16_t)(anemo_totals.costs.inside + 2 * way_to_hooks);
+    anemo_totals.costs.entered = (int16_t)(anemo_totals.costs.entered + way_to_hooks);
+#endif
+}
+
 /* The kernel has no use for PendSV until the scheduler starts. */
 void anemo_start_once(void)
 {
     if (anemo_recorder.clock_hz)
         return;
+    table = anemo_move_vectors(on_interrupt);
     struct anemo_setup setup = {.clock_hz = anemo_choose_clock(), .write = anemo_transport.write};
-    volatile anemo_handler *table = anemo_move_vectors(on_interrupt);
     SYSTEM_PRIORITIES |= PENDSV_PRIORITY;
     if (table) {
         table[ANEMO_PENDSV] = on_interrupt;
@@ -225,7 +269,9 @@ void anemo_start_once(void)
         anemo_late_status |= ANEMO_STATUS_UNSEEN_INTERRUPTS;
     }
     anemo_start(&setup);
+    ANEMO_WITH_LOCK(count_way_as_hooks());
     anemo_unhook_interrupt(ANEMO_PENDSV);
+    ANEMO_INTERRUPT_NAME(ANEMO_SYSTICK, "SysTick");
     if (anemo_transport.start)
         anemo_transport.start();
     ANEMO_WITH_LOCK(anemo_start_steps());

@@ -22,6 +22,7 @@ extern const char ANEMO_CODE_START[], ANEMO_CODE_END[];
 #define ANEMO_PORT_FLUSH_SOME anemo_flush_some
 #define ANEMO_PORT_ENTER_HOOK() anemo_enter_handler(0)
 #define ANEMO_PORT_EXIT_HOOK() anemo_exit_handler(0)
+#define ANEMO_PORT_CALIBRATE anemo_measure_way_to_hooks
 #define anemo_port_start() (void)0
 #define anemo_port_cpu() 0U
 
@@ -55,6 +56,7 @@ ANEMO_UNTRACED void anemo_sleep_ends(uint32_t skipped, bool pended);
 ANEMO_UNTRACED void anemo_enter_handler(int number);
 ANEMO_UNTRACED void anemo_exit_handler(int number);
 ANEMO_UNTRACED bool anemo_flush_some(void);
+ANEMO_UNTRACED void anemo_measure_way_to_hooks(const struct anemo_setup *setup);
 
 #ifdef ANEMO_CLOCK
 #define anemo_port_clock() ((uint32_t)(ANEMO_CLOCK))
@@ -74,9 +76,8 @@ ANEMO_UNTRACED bool anemo_flush_some(void);
 #define ANEMO_PORT_COUNTS_CYCLES() (anemo_counter.cycles != NULL)
 #define ANEMO_PORT_SHIFT_CLOCK(ticks) (anemo_counter.shift += (ticks))
 #define ANEMO_PORT_RESTART_COUNTER anemo_start_dwt
-#define anemo_port_clock()                                              \
-    (anemo_counter.cycles ? *anemo_counter.cycles + anemo_counter.shift \
-                          : (uint32_t)anemo_systick_time())
+#define anemo_port_clock() \
+    (anemo_counter.cycles ? *anemo_counter.cycles + anemo_counter.shift : anemo_systick_clock())
 
 #define ANEMO_PORT_CLOCK_LOCKED anemo_clock_locked
 #define ANEMO_SYSTICK_VALUE ANEMO_REGISTER(0xE000E018)
@@ -91,6 +92,7 @@ extern struct anemo_counter {
 
 ANEMO_UNTRACED uint32_t anemo_choose_clock(void); /* returns its rate */
 ANEMO_UNTRACED uint64_t anemo_systick_time(void);
+ANEMO_UNTRACED uint32_t anemo_systick_clock(void); /* its low half, in a third of the time */
 
 /* The caller of these holds the lock. */
 ANEMO_UNTRACED bool anemo_tick_is_near(void);
@@ -99,14 +101,18 @@ ANEMO_UNTRACED void anemo_clock_sleeps(uint32_t ticks);
 ANEMO_UNTRACED void anemo_clock_wakes(uint32_t ticks);
 ANEMO_UNTRACED uint32_t anemo_clock_after_flag(void);
 
-ANEMO_INLINE_ uint32_t anemo_clock_locked(void)
+ANEMO_INLINE_ uint32_t anemo_systick_locked(void)
 {
     const struct anemo_counter *counter = &anemo_counter;
-    if (counter->cycles)
-        return *counter->cycles + counter->shift;
     uint32_t left = ANEMO_SYSTICK_VALUE;
     return *counter->flags & ANEMO_SYSTICK_WRAPPED ? anemo_clock_after_flag()
                                                    : (uint32_t)counter->period_end - left;
+}
+
+ANEMO_INLINE_ uint32_t anemo_clock_locked(void)
+{
+    const struct anemo_counter *counter = &anemo_counter;
+    return counter->cycles ? *counter->cycles + counter->shift : anemo_systick_locked();
 }
 #endif
 

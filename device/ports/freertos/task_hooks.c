@@ -1,4 +1,6 @@
 /* The hooks for tasks, and their names, stacks and crashes. */
+#define MPU_WRAPPERS_INCLUDED_FROM_API_FILE /* for the kernel's own vTaskSuspendAll() */
+
 #include "../cortex-m/exception_frame.h"
 #include "../cortex-m/vectors.h"
 #include "levels.h"
@@ -24,6 +26,7 @@
 
 struct anemo_tasks anemo_tasks_ = {.idle = &anemo_tasks_, .leaving = ANEMO_SWITCH_PREEMPTED};
 static struct anemo_name names[ANEMO_KERNEL_NAMES]; /* free where there is no text */
+static uint8_t suspensions;                         /* of the scheduler */
 
 ANEMO_LOCAL const StaticTask_t *task_at(size_t index)
 {
@@ -146,15 +149,18 @@ void anemo_hook_switch_(const void *task)
     }
 }
 
-/* The idle task holds nobody up, and sleeps with the scheduler locked. */
-void anemo_hook_lock_(const void *caller)
+__attribute__((noinline)) void anemo_suspend_all_(void)
 {
-    if (!anemo_running || anemo_running == anemo_tasks_.idle)
-        return;
-    if (caller)
-        anemo_scheduler_locked((uintptr_t)caller);
-    else
+    vTaskSuspendAll();
+    if (!suspensions++ && anemo_running)
+        anemo_scheduler_locked((uintptr_t)ANEMO_CALLER());
+}
+
+BaseType_t anemo_resume_all_(void)
+{
+    if (suspensions && !--suspensions && anemo_running)
         anemo_scheduler_unlocks();
+    return xTaskResumeAll();
 }
 
 /* The kernel calls it again, from a task, for a tick that came while the scheduler was locked. */
@@ -185,7 +191,7 @@ bool anemo_describe_task(bool first)
 {
     static size_t next;
     next = first ? 0 : next + 1;
-    if (first && tskKERNEL_VERSION_MAJOR >= 11)
+    if (first)
         anemo_describe_lockouts(false);
     const StaticTask_t *task = task_at(next);
     if (task)

@@ -3,12 +3,16 @@
 #include "recorder.h"
 
 #define HAS_NO_HOST SETTING(0)
+#define FLOODS SETTING(1)
 #define SYSTICK_CONTROL BOARD_REGISTER(0xE000E010)
 
 enum {
     ROUNDS = 40,
     ROUNDS_OF_SPIN = 78125, /* 10 ms */
+    SHORT_SPIN = 100,
+    FLOODING_MARKS = 5000,
     ABOVE_LOCK = 0x20,
+    BELOW_LOCK = 0x80,
     LEAST_URGENT = 0xFF
 };
 
@@ -30,6 +34,22 @@ void spare_handler(void)
     has_run = true;
 }
 
+void timer_handler(void)
+{
+    board_acknowledge_timer();
+    spin(SHORT_SPIN);
+}
+
+/* More marks than the link takes, so most are shed. */
+static void flood(void)
+{
+    ANEMO_SCOPE("flood");
+    for (int left = FLOODING_MARKS; left; left--) {
+        ANEMO_MARK("noise", 0);
+        spin(SHORT_SPIN);
+    }
+}
+
 void hard_fault_handler(void)
 {
     board_exit(0);
@@ -47,10 +67,19 @@ int main(void)
     bool was_delayed;
     ANEMO_WITH_LOCK(board_raise_spare(); was_delayed = !has_run);
 
+    board_enable(BOARD_TIMER, BELOW_LOCK);
+    board_start_timer(BOARD_HZ / 73);
     for (int round = 0; round < ROUNDS; round++) {
         ANEMO_SCOPE("work");
         ANEMO_MARK("board", BOARD_CLOCK);
         spin(ROUNDS_OF_SPIN);
+        ANEMO_SCOPE("short");
+        spin(SHORT_SPIN);
+    }
+    board_start_timer(0);
+    if (FLOODS) {
+        flood();
+        spin(ROUNDS_OF_SPIN * 100);
     }
     spin(ROUNDS_OF_SPIN * 20); /* for the last packets */
     if (HAS_NO_HOST)
