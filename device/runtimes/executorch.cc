@@ -1,5 +1,8 @@
 /* Records ExecuTorch's inferences and instructions. The linker must wrap Method::execute(). */
+#define ET_EVENT_TRACER_ENABLED 1 /* for a copy of the runtime's hook, under a name of our own */
+#define EventTracerProfileOpScope AnemoHook
 #include <anemo/executorch.h>
+#include <executorch/runtime/core/event_tracer_hooks.h>
 #include <executorch/runtime/executor/program.h>
 
 #include "adapter.h"
@@ -55,12 +58,11 @@ ANEMO_UNTRACED uint32_t fingerprint(Flat plan)
     for (uint32_t i = 0; i < plan[OPERATORS].as(); i++)
         for (int field : {NAME, OVERLOAD})
             add_list(plan[OPERATORS].item(i)[field], 1);
-    for (uint32_t i = 0; i < plan[VALUES].as(); i++) {
+    for (uint32_t i = 0; i < plan[VALUES].as(); i++)
         if (Flat value = plan[VALUES].item(i); value.byte() == TENSOR) {
             add(value[BODY].byte());
             add_list(value[BODY][SIZES], 4);
         }
-    }
     Flat instructions = plan[CHAINS].item(0)[INSTRUCTIONS];
     for (uint32_t i = 0; i < instructions.as(); i++) {
         add(instructions.item(i).byte());
@@ -75,8 +77,7 @@ ANEMO_UNTRACED uint32_t fingerprint(Flat plan)
  * for just as long as the method lives, so another may be loaded at the same address. */
 ANEMO_UNTRACED anemo_known_model *known_model(Method &method, Flat plan)
 {
-    bool is_spare = !external_count_of(method);
-    if (is_spare && externals_of(method))
+    if (!external_count_of(method) && externals_of(method))
         return (anemo_known_model *)externals_of(method);
     auto address = (uintptr_t)bytes_of(*const_cast<Program *>(program_of(method))).data();
     auto *known = anemo_adapter_model(ANEMO_RUNTIME_EXECUTORCH, address, fingerprint(plan));
@@ -84,7 +85,7 @@ ANEMO_UNTRACED anemo_known_model *known_model(Method &method, Flat plan)
     for (uint32_t i = 1; i < plan[BUFFER_SIZES].as(); i++) /* of 64 bits; the first is unused */
         sizes.arena_scratch += plan[BUFFER_SIZES].as(1 + 2 * i);
     anemo_adapter_arena(known, &sizes, 0, 0);
-    if (is_spare)
+    if (!external_count_of(method))
         externals_of(method) = (NamedData *)known;
     return known;
 }
@@ -193,18 +194,18 @@ extern "C" ANEMO_UNTRACED Error __wrap__ZN10executorch7runtime6Method7executeEv(
     return status;
 }
 
-/* At the start, layers' costs are measured through the tracer, as the runtime calls it. */
+/* A layer costs the runtime's hook, and a second one in each kernel, which finds no tracer. */
 extern "C" ANEMO_UNTRACED void anemo_calibrate_executorch()
 {
-    static EventTracer *sample;
-    static EventTracerEntry entry;
-    EventTracer *none = nullptr;
+    using Hook = internal::AnemoHook;
+    alignas(Hook) static char hook[sizeof(Hook)];
+    static EventTracer *sample, *none;
     anemo_known_model known = {{}, &known.own};
     Tracer tracer(none, &known, {});
     anemo_name *op = anemo_adapter_operator(tracer.names[0] = "");
     known.own.name.key = op->key = 1;
     (sample = &tracer)->set_chain_debug_handle(0, 0);
-    anemo_measure_cost(ANEMO_COST_LAYER_BEGIN, [] { entry = sample->start_profiling(""); });
-    anemo_measure_cost(ANEMO_COST_LAYER_END, [] { sample->end_profiling(entry); });
+    anemo_measure_cost(ANEMO_COST_LAYER_BEGIN, [] { new (hook) Hook(sample, ""), Hook(none, ""); });
+    anemo_measure_cost(ANEMO_COST_LAYER_END, [] { ((Hook *)hook)->~Hook(); });
     *op = {};
 }

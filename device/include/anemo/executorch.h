@@ -14,14 +14,13 @@ struct IdleTracer : et::EventTracer {
     using Done = et::Result<bool>;
     using Tensor = executorch::aten::Tensor;
     using Text = const char *;
-    using Time = et_timestamp_t;
     /* clang-format off */
     void create_event_block(Text) override {}
     Entry start_profiling(Text, int32_t, uint32_t) override { return {}; }
     void end_profiling(Entry) override {}
     Entry start_profiling_delegate(Text, int32_t) override { return {}; }
     void end_profiling_delegate(Entry, const void *, size_t) override {}
-    void log_profiling_delegate(Text, int32_t, Time, Time, const void *, size_t) override {}
+    void log_profiling_delegate(Text, int32_t, uint64_t, uint64_t, const void *, size_t) override {}
     void track_allocation(uint32_t, size_t) override {}
     uint32_t track_allocator(Text) override { return 0; }
     Done log_evalue(const et::EValue &, et::LoggedEValueType) override { return false; }
