@@ -50,6 +50,8 @@ static enum verdict judge(const struct change *change, double threshold)
             return VERDICT_SAME; /* a rare function is caught only now and then */
         return change->after ? VERDICT_ADDED : VERDICT_REMOVED;
     }
+    if (subject->kind->is_layer && isnan(change->before->value) && isnan(change->after->value))
+        return VERDICT_SAME; /* only its alterations can tell */
     if (isnan(size))
         return VERDICT_UNSURE;
     double margin = unit == UNIT_BYTES ? 0 : threshold * change->before->value;

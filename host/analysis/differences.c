@@ -99,11 +99,14 @@ static void compare_ops(struct differences *all, const struct layer_facts *befor
     if (!a->tensors.count || !b->tensors.count)
         return;
     compare_amounts(all, "weight_bytes", before->op->weight_bytes, after->op->weight_bytes);
+    if (a->format != b->format) /* whose axes come in another order */
+        return;
     compare(all, "input", of_tensor(all, a, model_op_data(a, before->op)),
             of_tensor(all, b, model_op_data(b, after->op)));
     compare(all, "output", of_tensor(all, a, model_operand(a, before->op->outputs, 0)),
             of_tensor(all, b, model_operand(b, after->op->outputs, 0)));
-    if (a->is_likeness || b->is_likeness)
+    if (a->is_likeness || b->is_likeness ||
+        strcmp(model_text(a, before->op->name), model_text(b, after->op->name)) != 0)
         return;
     compare_options(all, before, after, false);
     compare_options(all, before, after, true);

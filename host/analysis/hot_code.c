@@ -92,16 +92,6 @@ static struct hot_function *find_function(struct gathering *gathering, uint32_t 
     return VEC_LAST(&code->functions);
 }
 
-/* The innermost frame in the file of the function that was called. */
-static uint32_t owning_frame(const struct trace_profile *profile, uint32_t stack)
-{
-    uint32_t called = profile_called_frame(profile, stack);
-    text_id file = profile_location(profile, called)->file;
-    while (stack != called && (!file || profile_location(profile, stack)->file != file))
-        stack = profile->stacks.items[stack].caller;
-    return stack;
-}
-
 static bool charge_line(struct gathering *gathering, const struct trace_location *location,
                         struct tally tally)
 {
@@ -126,7 +116,7 @@ static bool charge_group(struct gathering *gathering, uint32_t group)
     if (gathering->scales)
         tally.weight = (int64_t)MIN((double)tally.weight * gathering->scales[row->place] + 0.5,
                                     (double)TRACE_MAX_TIME);
-    uint32_t owner = owning_frame(profile, stack);
+    uint32_t owner = samples_owning_frame(profile, stack);
     tally_add(&gathering->code->all, tally);
     for (uint32_t at = stack; at != NO_INDEX; at = profile->stacks.items[at].caller) {
         struct hot_function *function =

@@ -1,4 +1,6 @@
 /* The measures of a model's file, which has no times. */
+#include <math.h>
+
 #include "analysis/measuring.h"
 #include "model/npu.h"
 
@@ -12,20 +14,33 @@ enum group {
     NPU_SOURCES
 };
 
-static const struct measure_kind kinds[] = {
-    [SIZE] = {"model", "Model", "counts", .unit = UNIT_COUNT, .is_constant = true},
-    [MEMORY] = {"model_memory", "Memory", "bytes", .unit = UNIT_BYTES, .is_constant = true},
-    [NPU_COUNTS] = {"npu", "NPU", "counts", .unit = UNIT_COUNT, .is_constant = true},
-    [NPU_BYTES] = {"npu_memory", "NPU's memory", "bytes", .unit = UNIT_BYTES, .is_constant = true},
-    [NPU_SOURCES] = {"npu_source", "NPU by source layer", "weight traffic", .unit = UNIT_BYTES,
-                     .is_constant = true},
-    [LAYERS] = {"layer", "Layers", "MACs", .unit = UNIT_COUNT, .is_layer = true, .has_model = true},
+#define COUNTS .unit = UNIT_COUNT, .limit = "max", .is_constant = true
+#define BYTES .unit = UNIT_BYTES, .limit = "used", .is_constant = true
+
+const struct measure_kind model_measure = {"model", "Model", "counts", COUNTS};
+const struct measure_kind model_memory_measure = {"model_memory", "Memory", "bytes", BYTES};
+const struct measure_kind npu_measure = {"npu", "NPU", "counts", COUNTS};
+const struct measure_kind npu_memory_measure = {"npu_memory", "NPU's memory", "bytes", BYTES};
+static const struct measure_kind npu_source_measure = {"npu_source", "NPU by source layer",
+                                                       "weight traffic", BYTES};
+static const struct measure_kind layer_work_measure = {
+    "layer", "Layers", "MACs", .unit = UNIT_COUNT, .is_layer = true, .has_model = true};
+
+const struct measure_kind *const model_measure_kinds[] = {
+    [SIZE] = &model_measure,
+    [MEMORY] = &model_memory_measure,
+    [NPU_COUNTS] = &npu_measure,
+    [NPU_BYTES] = &npu_memory_measure,
+    [LAYERS] = &layer_work_measure,
+    [NPU_SOURCES] = &npu_source_measure,
+    NULL,
 };
 
 static void add_total(struct measures *measures, enum group group, const char *name, int64_t value)
 {
     out_text(&measures->name, name);
-    measures_add(measures, (struct measure){&kinds[group], group, .value = (double)value});
+    measures_add(measures,
+                 (struct measure){model_measure_kinds[group], group, .value = (double)value});
 }
 
 static void add_npu_totals(struct measures *measures, const struct model *model,
@@ -61,7 +76,7 @@ bool measures_of_model(struct measures *measures, const struct trace *trace,
                        struct analysis *analysis)
 {
     const struct model *model = trace->models.items->description;
-    *measures = (struct measures){.trace = trace, .analysis = analysis};
+    *measures = (struct measures){.trace = trace, .analysis = analysis, .is_of_model = true};
     add_total(measures, SIZE, "layers", (int64_t)model->ops.count);
     add_total(measures, SIZE, "known MACs", model->known_macs);
     add_total(measures, MEMORY, "weights", model->weight_bytes);
@@ -79,9 +94,9 @@ bool measures_of_model(struct measures *measures, const struct trace *trace,
     VEC_EACH (op, &model->ops) {
         const char *name = model_text(model, op->name);
         out_printf(&measures->name, "%s_%u_%u", name, (unsigned)op->subgraph, (unsigned)op->index);
-        measures_add(measures, (struct measure){&kinds[LAYERS], LAYERS, .op = name,
+        measures_add(measures, (struct measure){&layer_work_measure, LAYERS, .op = name,
                                                 .facts = {model, op, NULL},
-                                                .value = (double)MAX(op->macs, 0)});
+                                                .value = op->macs < 0 ? NAN : (double)op->macs});
     }
     return !measures->failed;
 }

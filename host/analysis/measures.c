@@ -1,6 +1,7 @@
 #include "analysis/measures.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "analysis/measuring.h"
 #include "base/printable.h"
@@ -159,12 +160,25 @@ void measures_free(struct measures *measures)
 
 struct quantity measure_amount(enum measure_unit unit, double value)
 {
+    if (isnan(value))
+        return (struct quantity){"?"};
     if (unit == UNIT_SHARE)
         return units_percent(value);
     int64_t whole = llround(MIN(value, 0x1p62));
     if (unit == UNIT_NS)
         return units_time(whole);
     return unit == UNIT_BYTES ? units_bytes((uint64_t)whole) : units_count((uint64_t)whole);
+}
+
+struct quantity measure_change(enum measure_unit unit, double change)
+{
+    struct quantity size = measure_amount(unit, fabs(change));
+    if (*size.text == '<')
+        size = measure_amount(unit, 0);
+    const char *sign = !strpbrk(size.text, "123456789") ? "" : change > 0 ? "+" : "-";
+    struct quantity text;
+    snprintf(text.text, sizeof text.text, "%s%.30s", sign, size.text);
+    return text;
 }
 
 const char *measure_unit_name(enum measure_unit unit)

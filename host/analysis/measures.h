@@ -37,6 +37,11 @@ extern const struct measure_kind layer_measure, npu_layer_measure, inference_mea
     cost_measure, caller_cost_measure, samples_measure, sampled_caller_measure, thread_measure,
     cpu_measure, ram_measure, flash_measure;
 
+/* Those of a model's file. The list ends in NULL. */
+extern const struct measure_kind model_measure, model_memory_measure, npu_measure,
+    npu_memory_measure;
+extern const struct measure_kind *const model_measure_kinds[];
+
 /* A column of a row that a budget can limit. */
 struct figure {
     const char *limit;
@@ -94,6 +99,7 @@ struct measures {
     struct pool keys;
     VEC(uint32_t) last_by_key;
     struct out name;
+    bool is_of_model; /* of its file alone, with no recording */
     bool failed;
 };
 
@@ -121,7 +127,9 @@ static inline enum measure_unit measure_unit_of(const struct measure *measure)
 void measure_write_meaning(const struct measure_kind *kind, const struct cost_basis *basis,
                            struct out *out);
 
-struct quantity measure_amount(enum measure_unit unit, double value);
+struct quantity measure_amount(enum measure_unit unit, double value); /* "?" for NaN */
+/* With its sign, unless it rounds to nothing. */
+struct quantity measure_change(enum measure_unit unit, double change);
 const char *measure_unit_name(enum measure_unit unit);
 
 /* The model of a layer, an inference or an arena; otherwise NO_INDEX. */

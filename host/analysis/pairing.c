@@ -1,6 +1,9 @@
 #include "analysis/pairing.h"
 
+#include <math.h>
+
 #include "analysis/pair_models.h"
+#include "model/families.h"
 
 enum {
     MAX_ALIGNMENT_CELLS = 4000000 /* larger models are paired by name */
@@ -32,9 +35,8 @@ static struct layers *find_layers(const struct measures *side)
 /* One more pair outweighs all likeness in time, which only settles ties. */
 static double pair_score(const struct measure *a, const struct measure *b, size_t layers)
 {
-    if (strcmp(a->op, b->op) != 0)
-        return -1;
-    return (double)layers + (MIN(a->value, b->value) + 1) / (MAX(a->value, b->value) + 1);
+    double likeness = (MIN(a->value, b->value) + 1) / (MAX(a->value, b->value) + 1);
+    return (double)layers + (isnan(a->value + b->value) ? 0 : likeness);
 }
 
 /* The longest common subsequence of the operators. */
@@ -44,14 +46,23 @@ static bool align(struct pairing *pairing, struct layers before, struct layers a
     if (before.count + 1 > MAX_ALIGNMENT_CELLS / width)
         return true;
     double *best = calloc((before.count + 1) * width, sizeof *best);
-    if (!best)
+    struct operator_family *families = calloc(after.count, sizeof *families);
+    if (!best || !families) {
+        free(best);
+        free(families);
         return false;
+    }
     const struct measure *a = &pairing->before->rows.items[before.first];
     const struct measure *b = &pairing->after->rows.items[after.first];
+    for (size_t j = 0; j < after.count; j++)
+        families[j] = operator_family_of(b[j].op);
     for (size_t i = before.count; i-- > 0;) {
+        struct operator_family family = operator_family_of(a[i].op);
         for (size_t j = after.count; j-- > 0;) {
             double *cell = &best[i * width + j];
-            double paired = cell[width + 1] + pair_score(&a[i], &b[j], width);
+            bool are_alike =
+                operators_are_counterparts(family, families[j]) || strcmp(a[i].op, b[j].op) == 0;
+            double paired = are_alike ? cell[width + 1] + pair_score(&a[i], &b[j], width) : 0;
             *cell = MAX(paired, MAX(cell[1], cell[width]));
         }
     }
@@ -66,6 +77,7 @@ static bool align(struct pairing *pairing, struct layers before, struct layers a
     }
     memset(&pairing->aligned.items[after.first], true, after.count * sizeof(bool));
     free(best);
+    free(families);
     return true;
 }
 

@@ -128,16 +128,27 @@ static bool place_locations(struct sample_analysis *analysis, const struct trace
     return true;
 }
 
+uint32_t samples_owning_frame(const struct trace_profile *profile, uint32_t stack)
+{
+    uint32_t called = profile_called_frame(profile, stack);
+    text_id file = profile_location(profile, called)->file;
+    while (stack != called && (!file || profile_location(profile, stack)->file != file))
+        stack = profile->stacks.items[stack].caller;
+    return stack;
+}
+
 static void charge_frames(struct sample_analysis *analysis, const struct trace *trace,
                           const struct location_rows *rows, uint32_t stack)
 {
     const struct trace_profile *profile = &trace->profile;
     struct cost *samples = &analysis->stacks.rows.items[stack];
+    uint32_t owner = samples_owning_frame(profile, stack);
     samples->last_stack = stack + 1;
     for (uint32_t at = stack; at != NO_INDEX; at = profile->stacks.items[at].caller) {
         const struct trace_location *location = profile_location(profile, at);
         uint32_t binary = binary_of(trace, at);
         cost_charge(&analysis->sites.rows.items[location->site], samples, at == stack);
+        cost_charge(&analysis->owners.rows.items[location->site], samples, at == owner);
         if (binary)
             cost_charge(&analysis->binaries.rows.items[binary - 1], samples, at == stack);
         if (!location->file)
@@ -163,6 +174,7 @@ bool samples_update(struct sample_analysis *analysis, const struct trace *trace,
     bool ready = rows && VEC_EXTEND(&analysis->events.rows, profile->events.count) &&
                  VEC_EXTEND(&analysis->stacks.rows, profile->stacks.count) &&
                  VEC_EXTEND(&analysis->sites.rows, trace->sites.count) &&
+                 VEC_EXTEND(&analysis->owners.rows, trace->sites.count) &&
                  VEC_EXTEND(&analysis->binaries.rows, profile->binaries.count) &&
                  VEC_EXTEND(&analysis->threads, trace->threads.count) &&
                  place_locations(analysis, profile, rows);
@@ -188,6 +200,7 @@ void samples_free(struct sample_analysis *analysis)
     VEC_FREE(&analysis->events.rows);
     VEC_FREE(&analysis->stacks.rows);
     VEC_FREE(&analysis->sites.rows);
+    VEC_FREE(&analysis->owners.rows);
     VEC_FREE(&analysis->binaries.rows);
     VEC_FREE(&analysis->threads);
     free_source_costs(&analysis->files);

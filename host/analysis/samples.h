@@ -42,9 +42,13 @@ struct sample_analysis {
     struct cost all;
     uint64_t endings[STACK_ENDING_COUNT];
     struct costs events, stacks, sites, binaries; /* a stack has only its `self` */
+    struct costs owners; /* as `sites`, but `self` goes to a sample's owning frame */
     VEC(struct thread_samples) threads;
     struct source_costs files, lines;
 };
+
+/* The innermost frame in the file of the function that was called, and so no header's intrinsic. */
+uint32_t samples_owning_frame(const struct trace_profile *profile, uint32_t stack);
 
 /* The event that the filter names, or else the first that has samples. */
 uint32_t samples_event(const struct trace *trace, const struct filter *filter);

@@ -160,19 +160,26 @@ static bool is_word(const char *text, size_t size, const char *word)
     return strlen(word) == size && strncasecmp(text, word, size) == 0;
 }
 
+static const struct measure_kind *find_kind(const struct measure_kind *const *kinds,
+                                            const char *text, size_t size)
+{
+    while (*kinds && !is_word(text, size, (*kinds)->name))
+        kinds++;
+    return *kinds;
+}
+
 static bool begin_section(struct reader *reader, const char *text)
 {
     size_t size = strcspn(text, " \t");
-    const struct measure_kind *const *kind = measure_kinds;
-    while (*kind && !is_word(text, size, (*kind)->name))
-        kind++;
-    if (!*kind && !is_word(text, size, "trace"))
+    const struct measure_kind *kind = find_kind(measure_kinds, text, size);
+    kind = kind ? kind : find_kind(model_measure_kinds, text, size);
+    if (!kind && !is_word(text, size, "trace"))
         return refuse_section(reader, text, size);
     text += size + strspn(text + size, " \t");
     const char *pattern = *text ? keep(reader, text, strlen(text)) : "*";
-    reader->section = (struct rule){.kind = *kind, .pattern = pattern, .line = reader->line};
+    reader->section = (struct rule){.kind = kind, .pattern = pattern, .line = reader->line};
     reader->section_is_empty = true;
-    return pattern && list_keys(reader, *kind);
+    return pattern && list_keys(reader, kind);
 }
 
 static bool key_matches(const struct key *key, const char *name, unsigned *percentile)

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "model/npu.h"
 #include "trace/crashes.h"
 #include "trace/names.h"
 
@@ -148,9 +149,11 @@ static bool weigh(struct judgement *judgement, const struct rule *rule, double f
 {
     bool is_floor = rule->is_floor;
     bool broken = (is_floor ? rule->limit - figure : figure - rule->limit) > ROUNDING;
-    const char *sign = figure < 0 ? "-" : rule->figure == FIGURE_GROWTH && figure > 0 ? "+" : "";
-    out_printf(&judgement->text, "%s%s, %s the %s of %s", sign,
-               measure_amount(rule->unit, fabs(figure)).text,
+    bool has_sign = figure < 0 || rule->figure == FIGURE_GROWTH;
+    struct quantity shown = (has_sign ? measure_change : measure_amount)(rule->unit, figure);
+    if (broken && figure > 0 && !strpbrk(shown.text, "123456789"))
+        shown = measure_amount(rule->unit, figure); /* "0.0%" cannot be over a limit */
+    out_printf(&judgement->text, "%s, %s the %s of %s", shown.text,
                is_floor ? (broken ? "under" : "keeps") : (broken ? "over" : "within"),
                is_floor ? "minimum" : "limit", measure_amount(rule->unit, rule->limit).text);
     return broken;
@@ -349,6 +352,29 @@ static void judge_deadlocks(struct judgement *judgement, const struct rule *rule
 }
 
 /* These need no rule: a model that fails is fast and small for the wrong reason. */
+/* The rules on losses that a budget gets unasked have no line. */
+static void refuse_for_model(struct judgement *judgement, const struct rule *rule)
+{
+    if (!rule->line)
+        return;
+    out_printf(&judgement->text, "line %u is for a trace, and this is a model's file", rule->line);
+    judgement_conclude(judgement, rule, NULL, "trace", true);
+}
+
+/* Or its totals, which leave such a layer out, would pass. */
+static void judge_streams(struct judgement *judgement, const struct trace *trace)
+{
+    const struct model *model = trace->models.items->description;
+    VEC_EACH (op, &model->ops) {
+        const struct npu_stream *stream = npu_stream_of(model, op);
+        if (!stream || !stream->problem)
+            continue;
+        out_printf(&judgement->text, "layer %u cannot be judged: %s", (unsigned)op->index,
+                   model_text(model, stream->problem));
+        fail_model(judgement, trace, "model", 0);
+    }
+}
+
 static void judge_models(struct judgement *judgement, const struct measures *measures)
 {
     const struct trace *trace = measures->trace;
@@ -368,6 +394,10 @@ bool judge_trace(struct judgement *judgement, const struct budget *budget,
 {
     VEC_EACH (rule, &budget->rules) {
         size_t earlier = judgement->outcomes.count;
+        if (measures->is_of_model && !rule->kind) {
+            refuse_for_model(judgement, rule);
+            continue;
+        }
         if (rule->figure == FIGURE_CRASHES) {
             judge_crashes(judgement, rule, measures->trace);
             continue;
@@ -397,6 +427,8 @@ bool judge_trace(struct judgement *judgement, const struct budget *budget,
     }
     judge_deadlines(judgement, budget, measures);
     judge_models(judgement, measures);
+    if (measures->is_of_model)
+        judge_streams(judgement, measures->trace);
     return !judgement->out_of_memory;
 }
 

@@ -23,6 +23,7 @@ static const struct rule proposals[] = {
     {&flow_measure, .key = "max", .figure = FIGURE_COLUMN, .column = "", .percentile = 100,
      .unit = UNIT_NS},
     {&layer_measure, .key = "cpu_p50", .figure = FIGURE_CPU, .percentile = 50, .unit = UNIT_NS},
+    {&npu_layer_measure, .key = "p50", .figure = FIGURE_WALL, .percentile = 50, .unit = UNIT_NS},
     {&scope_measure, .key = "p99", .figure = FIGURE_WALL, .percentile = 99, .unit = UNIT_NS},
     {&function_measure, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
     {&interrupt_measure, .key = "cpu_p99", .figure = FIGURE_CPU, .percentile = 99, .unit = UNIT_NS},
@@ -38,6 +39,10 @@ static const struct rule proposals[] = {
     {&arena_measure, HEADROOM, .unit = UNIT_SHARE},
     {&ram_measure, .key = "used", .unit = UNIT_BYTES},
     {&flash_measure, .key = "used", .unit = UNIT_BYTES},
+    {&model_measure, .key = "max", .unit = UNIT_COUNT},
+    {&model_memory_measure, .key = "used", .unit = UNIT_BYTES},
+    {&npu_measure, .key = "max", .unit = UNIT_COUNT},
+    {&npu_memory_measure, .key = "used", .unit = UNIT_BYTES},
 };
 
 /* What a section's name cannot hold, and all past plain ASCII, becomes a wildcard. */
@@ -86,6 +91,8 @@ static void write_limit(const struct rule *rule, double figure, double noise, st
         out_printf(out, "%.0f%%", MIN(ceil(100 * (figure + LOAD_MARGIN)), 100));
     else if (rule->unit == UNIT_BYTES)
         out_printf(out, "%.0f B", ceil(figure * MEMORY_MARGIN));
+    else if (rule->unit == UNIT_COUNT && rule->kind->is_constant) /* no room for one more of few */
+        out_printf(out, "%.0f", floor(figure * TIME_MARGIN));
     else if (rule->unit == UNIT_COUNT)
         out_printf(out, "%.0f", ceil(figure * TIME_MARGIN + noise));
     else
@@ -113,8 +120,10 @@ static void suit_to_cost(struct rule *rule, const struct cost_basis *basis)
 
 void budget_propose(const struct measures *measures, struct out *out)
 {
-    out_text(out, "# For anemo check. These limits leave a margin over one trace; set your own.\n"
-                  "\n[trace]\nlost_events = 0\ndamaged_bytes = 0\n");
+    out_printf(out, "# For anemo check. These limits leave a margin over one %s; set your own.\n",
+               measures->is_of_model ? "model" : "trace");
+    if (!measures->is_of_model)
+        out_text(out, "\n[trace]\nlost_events = 0\ndamaged_bytes = 0\n");
     struct out pattern = {0};
     for (size_t i = 0; i < COUNT_OF(proposals); i++) {
         struct rule rule = proposals[i];

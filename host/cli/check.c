@@ -12,6 +12,7 @@ static const struct command_option options[] = {
     {"junit", "FILE", "Also write the results as JUnit XML", 0},
     {"propose", NULL, "Print a first budget from the trace, and check nothing", 0},
     {"event", "NAME", "For perf.data: this event, such as cycles or off-cpu", 0},
+    {"method", "NAME", "For a .pte file with several methods: this one", 0},
     {0},
 };
 
@@ -114,7 +115,7 @@ static enum exit_status run(const struct arguments *arguments)
 const struct command check_command = {
     .name = "check",
     .usage = "FILE --budget FILE",
-    .summary = "Pass or fail a trace against a budget, for CI",
+    .summary = "Pass or fail a trace or a model against a budget, for CI",
     .details = "  anemo check trace.ctf --propose > budget.ini\n"
                "  anemo check trace.ctf --budget budget.ini --junit results.xml\n"
                "\n"

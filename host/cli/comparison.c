@@ -7,6 +7,7 @@
 #include "model/file.h"
 #include "model/npu.h"
 #include "os/file.h"
+#include "os/path.h"
 #include "report/report.h"
 
 const struct command_option old_input_options[] = {
@@ -88,8 +89,9 @@ static bool measure(struct measured_trace *side, struct trace *trace, const char
            (report_measure(&side->measures, trace, &side->analysis) || error_no_memory(error));
 }
 
-bool comparison_load(struct comparison *comparison, const struct arguments *arguments,
-                     const char *before, const char *after, double threshold, struct error *error)
+static bool load_traces(struct comparison *comparison, const struct arguments *arguments,
+                        const char *before, const char *after, double threshold,
+                        struct error *error)
 {
     struct measured_trace *old = &comparison->before;
     struct measured_trace *new = &comparison->after;
@@ -109,28 +111,10 @@ bool comparison_load(struct comparison *comparison, const struct arguments *argu
            error_no_memory(error);
 }
 
-static bool load_one_model(struct given_models *models, const char *path, struct error *error)
-{
-    return load_model_files(models, (const char *[]){path, NULL}, error) &&
-           (models->count ||
-            error_set(error, "%s is Vela's debug database; give it with --model", path));
-}
-
-/* `others` are the files that add to the model. */
-static bool measure_alone(struct measured_trace *side, struct given_models *models,
-                          const char *const *others, struct model_tally *tally, struct error *error)
-{
-    side->analysis.filter = FILTER_ALL;
-    if (load_model_files(models, others, error))
-        side->trace = load_model_alone(models, tally, error);
-    return side->trace && ((analysis_update(&side->analysis, side->trace, error) &&
-                            measures_of_model(&side->measures, side->trace, &side->analysis)) ||
-                           error_no_memory(error));
-}
-
 /* Or the MACs of such a layer would seem to have gone. */
-static bool warn_of_streams(struct pool *warnings, const struct model *model)
+static bool warn_of_streams(struct pool *warnings, const struct trace *trace)
 {
+    const struct model *model = trace->models.items->description;
     bool done = true;
     VEC_EACH (op, &model->ops) {
         const struct npu_stream *stream = npu_stream_of(model, op);
@@ -145,31 +129,50 @@ static bool warn_of_streams(struct pool *warnings, const struct model *model)
     return done;
 }
 
-bool comparison_try_models(struct comparison *comparison, const struct arguments *arguments,
-                           const char *before, const char *after, struct error *error)
+/* `others` are the files that add to the model. */
+static bool measure_model_file(struct measured_trace *side, const char *path, const char *method,
+                               const char *const *others, struct model_tally *tally,
+                               struct error *error)
+{
+    struct given_models models = {0};
+    side->analysis.filter = FILTER_ALL;
+    if (load_model_files(&models, (const char *[]){path, NULL}, error) &&
+        (models.count ||
+         error_set(error, "%s is Vela's debug database; give it with --model", path)) &&
+        model_pick_method(models.items, method, error) && load_model_files(&models, others, error))
+        side->trace = load_model_alone(&models, tally, error);
+    given_models_free(&models);
+    return side->trace && ((analysis_update(&side->analysis, side->trace, error) &&
+                            measures_of_model(&side->measures, side->trace, &side->analysis)) ||
+                           error_no_memory(error));
+}
+
+static bool load_models(struct comparison *comparison, const struct arguments *arguments,
+                        const char *before, const char *after, struct error *error)
 {
     struct measured_trace *old = &comparison->before;
     struct measured_trace *new = &comparison->after;
-    struct given_models old_models = {0};
-    struct given_models new_models = {0};
-    struct model_tally tally = inputs_begin(arguments, true);
+    struct model_tally tally = inputs_begin(arguments, before != NULL);
     const char *method = option_value(arguments, "method");
-    bool done = !old->trace && load_one_model(&old_models, before, &(struct error){""}) &&
-                load_one_model(&new_models, after, error) &&
-                model_pick_method(old_models.items, method, error) &&
-                model_pick_method(new_models.items, method, error) &&
-                measure_alone(old, &old_models, old_load_options(arguments).models,
-                              tally.is_first ? &tally : NULL, error);
+    if (before && !measure_model_file(old, before, method, old_load_options(arguments).models,
+                                      tally.is_first ? &tally : NULL, error))
+        return false;
     tally.is_first = false;
-    done = done &&
-           measure_alone(new, &new_models, input_load_options(arguments).models, &tally, error) &&
-           ((warn_of_streams(&comparison->warnings, old_models.items[0]) &&
-             warn_of_streams(&comparison->warnings, new_models.items[0]) &&
-             diff_make(&comparison->diff, &old->measures, &new->measures, 0)) ||
-            error_no_memory(error));
-    given_models_free(&old_models);
-    given_models_free(&new_models);
-    return done;
+    if (!measure_model_file(new, after, method, input_load_options(arguments).models, &tally,
+                            error))
+        return false;
+    return ((!before || (warn_of_streams(&comparison->warnings, old->trace) &&
+                         diff_make(&comparison->diff, &old->measures, &new->measures, 0))) &&
+            warn_of_streams(&comparison->warnings, new->trace)) ||
+           error_no_memory(error);
+}
+
+bool comparison_load(struct comparison *comparison, const struct arguments *arguments,
+                     const char *before, const char *after, double threshold, struct error *error)
+{
+    return load_is_model(before && path_is_regular_file(before) ? before : after)
+               ? load_models(comparison, arguments, before, after, error)
+               : load_traces(comparison, arguments, before, after, threshold, error);
 }
 
 static void free_side(struct measured_trace *side)

@@ -32,13 +32,10 @@ struct comparison {
     struct pool warnings;
 };
 
-/* `before` may be NULL. Call comparison_end() either way. */
+/* The first file tells whether they are traces or models. `before` may be NULL. Call
+ * comparison_end() either way. */
 bool comparison_load(struct comparison *comparison, const struct arguments *arguments,
                      const char *before, const char *after, double threshold, struct error *error);
-
-/* After that has failed: what is no trace may be a model. If it is not, `error` stays. */
-bool comparison_try_models(struct comparison *comparison, const struct arguments *arguments,
-                           const char *before, const char *after, struct error *error);
 
 /* Prints the warnings and frees it. */
 void comparison_end(struct comparison *comparison);

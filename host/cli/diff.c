@@ -52,8 +52,7 @@ static enum exit_status run(const struct arguments *arguments)
         return fail_usage(arguments->command, &error);
     struct comparison comparison = {0};
     const char *const *paths = arguments->operands.items;
-    bool done = (comparison_load(&comparison, arguments, paths[0], paths[1], threshold, &error) ||
-                 comparison_try_models(&comparison, arguments, paths[0], paths[1], &error)) &&
+    bool done = comparison_load(&comparison, arguments, paths[0], paths[1], threshold, &error) &&
                 write_changes(arguments, &comparison, &error);
     comparison_end(&comparison);
     return done ? EXIT_DONE : fail(&error);

@@ -33,15 +33,6 @@ static bool is_input(const struct arguments *arguments, const char *path)
     return old && load_reads_file(old, &options, path);
 }
 
-static bool collect_head(void *context, const uint8_t *bytes, size_t size, uint64_t size_of_file,
-                         struct error *error)
-{
-    (void)size_of_file;
-    struct out *head = context;
-    out_bytes(head, bytes, size);
-    return head->buffer.count < IMPORT_PROBE_BYTES || error_set(error, "seen enough");
-}
-
 static bool holds_model(const uint8_t *bytes, size_t size)
 {
     struct c_arrays arrays = c_arrays_read(bytes, size);
@@ -85,8 +76,7 @@ bool target_may_replace(const struct arguments *arguments, const char *path, str
     if (option_value(arguments, "force"))
         return true;
     struct out head = {0};
-    bool was_read = file_read_pieces(path, collect_head, &head, error) ||
-                    head.buffer.count >= IMPORT_PROBE_BYTES;
+    bool was_read = file_read_head(path, IMPORT_PROBE_BYTES, &head, error);
     const char *content = was_read ? describe_content(&head) : "cannot be read";
     out_free(&head);
     return !content ||

@@ -2,6 +2,8 @@
 
 #include "base/utf8.h"
 
+#define A_MODEL "a model; see it with 'anemo model', or give it with --model beside a capture"
+
 enum {
     NOISE_ONE_IN = 50, /* a reset leaves a few stray bytes on a UART */
 };
@@ -12,7 +14,8 @@ static const struct {
     const char *explanation;
 } usual_mistakes[] = {
     {0, "\177ELF", "an ELF file; name a capture, and give this with --elf"},
-    {4, "TFL3", "a model; see it with 'anemo model', or give it with --model beside a capture"},
+    {4, "TFL3", A_MODEL},
+    {4, "ET12", A_MODEL},
     {0, "/* CTF", "the description of one; name the stream, and give this with --metadata"},
     {0, "\037\213\010", "a gzip file; unpack it first"},
     {0, "\3757zXZ", "an xz file; unpack it first"},

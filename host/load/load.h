@@ -41,6 +41,9 @@ void load_metadata_free(struct load_metadata *metadata);
 /* Adds the deadlines, and what the model files and the ELF say. */
 bool load_symbols(struct trace *trace, const struct load_options *options, struct error *error);
 
+/* By its start. A pipe cannot be read twice, so it never counts as one. */
+bool load_is_model(const char *path);
+
 /* `paths` ends in NULL. TVM's metadata joins its graph. Free the result either way. */
 bool load_model_files(struct given_models *models, const char *const *paths, struct error *error);
 

@@ -1,6 +1,17 @@
 #include "load/load.h"
 #include "model/file.h"
 #include "os/file.h"
+#include "os/path.h"
+
+bool load_is_model(const char *path)
+{
+    struct out head = {0};
+    bool is_model = strcmp(path, "-") != 0 && path_is_regular_file(path) &&
+                    file_read_head(path, IMPORT_PROBE_BYTES, &head, &(struct error){""}) &&
+                    model_starts((const uint8_t *)out_string(&head), head.buffer.count);
+    out_free(&head);
+    return is_model;
+}
 
 static bool add_file(struct given_models *models, const char *path, struct error *error)
 {

@@ -82,6 +82,24 @@ static bool starts_with(const uint8_t *bytes, size_t size, const char *text)
     return size >= strlen(text) && memcmp(bytes, text, strlen(text)) == 0;
 }
 
+static bool holds(const uint8_t *bytes, size_t size, const char *text)
+{
+    return memmem(bytes, size, text, strlen(text)) != NULL;
+}
+
+bool model_starts(const uint8_t *head, size_t size)
+{
+    if (tflite_has_magic(head, size) || pte_has_magic(head, size))
+        return true;
+    if (!size || memchr(head, 0, size) || holds(head, size, "\"ph\"") ||
+        holds(head, size, "\"traceEvents\"") || holds(head, size, "<html"))
+        return false;
+    struct c_arrays arrays = c_arrays_read(head, size);
+    out_free(&arrays.bytes);
+    return arrays.models || holds(head, size, "\"arg_nodes\"") || holds(head, size, "\"tvm_op\"") ||
+           holds(head, size, "\"operator_functions\"");
+}
+
 struct model *model_read(const uint8_t *bytes, size_t size, const char *name, struct error *error)
 {
     struct model *model = NULL;

@@ -133,6 +133,22 @@ bool file_read_all(const char *path, size_t size_limit, struct out *content, str
     return file_read_pieces(path, collect, &(struct collector){content, size_limit}, error);
 }
 
+static bool collect_head(void *context, const uint8_t *bytes, size_t size, uint64_t size_of_file,
+                         struct error *error)
+{
+    (void)size_of_file;
+    struct collector *collector = context;
+    out_bytes(collector->content, bytes, size);
+    return collector->content->buffer.count < collector->size_limit ||
+           error_set(error, "seen enough");
+}
+
+bool file_read_head(const char *path, size_t enough, struct out *head, struct error *error)
+{
+    return file_read_pieces(path, collect_head, &(struct collector){head, enough}, error) ||
+           head->buffer.count >= enough;
+}
+
 struct listing {
     struct file_names *list;
     bool failed;

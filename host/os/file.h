@@ -31,6 +31,9 @@ bool file_read_pieces(const char *path, file_consumer *consume, void *context, s
 /* Appends the whole file to an `out` that has no sink. */
 bool file_read_all(const char *path, size_t size_limit, struct out *content, struct error *error);
 
+/* The same, but it stops once it has `enough` bytes or more. */
+bool file_read_head(const char *path, size_t enough, struct out *head, struct error *error);
+
 /* A descriptor to read, for a library that wants one; or -1, which may be closed too. */
 int file_open(const char *path, struct error *error);
 void file_close(int descriptor);

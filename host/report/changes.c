@@ -27,15 +27,6 @@ static struct group group_at(const struct diff *diff, size_t first, bool all)
     return group;
 }
 
-/* What rounds to nothing has no sign. */
-static struct quantity with_sign(double value, struct quantity size)
-{
-    struct quantity text;
-    const char *sign = !strpbrk(size.text, "123456789") ? "" : value > 0 ? "+" : "-";
-    snprintf(text.text, sizeof text.text, "%s%.30s", sign, size.text);
-    return text;
-}
-
 static const char *name_of(const struct change *change, struct out *name)
 {
     name->buffer.count = 0;
@@ -48,9 +39,11 @@ static const char *name_of(const struct change *change, struct out *name)
 static void write_summary(const struct diff *diff, struct out *out)
 {
     size_t unsure = 0;
+    size_t unknown = 0;
     size_t altered = 0;
     VEC_EACH (change, &diff->rows) {
-        unsure += change->verdict == VERDICT_UNSURE;
+        if (change->verdict == VERDICT_UNSURE)
+            ++*(isnan(change->delta) ? &unknown : &unsure);
         altered += change->differences.count > 0;
     }
     out_printf(out, "%s in %s",
@@ -58,6 +51,8 @@ static void write_summary(const struct diff *diff, struct out *out)
                units_counted(diff->rows.count, "figure").text);
     if (unsure)
         out_printf(out, "; %s unsure, with too few instances to tell", units_count(unsure).text);
+    if (unknown)
+        out_printf(out, "; %s unknown on one side", units_count(unknown).text);
     if (altered)
         out_printf(out, "; %s altered", units_counted(altered, "layer").text);
     out_text(out, ".\n");
@@ -69,20 +64,17 @@ static void write_change(struct report *report, const struct change *change)
     double before = change->before ? change->before->value : 0;
     double after = change->after ? change->after->value : 0;
     bool has_both = change->before && change->after;
-    struct quantity by;
     struct quantity noise;
-    snprintf(by.text, sizeof by.text, "%.1f%%",
-             before > 0 ? 100 * fabs(change->delta) / before : 0);
+    double by = before > 0 ? change->delta / before : NAN;
     snprintf(noise.text, sizeof noise.text, "±%.30s", measure_amount(unit, change->noise).text);
     COLUMN(report, NULL, "name", AS_NAME(name_of(change, &report->name)));
     COLUMN(report, NULL, "old", AS_NUMERAL(measure_amount(unit, before).text),
            NULL_IF(!change->before));
     COLUMN(report, NULL, "new", AS_NUMERAL(measure_amount(unit, after).text),
            NULL_IF(!change->after));
-    COLUMN(report, NULL, "change",
-           AS_NUMERAL(with_sign(change->delta, measure_amount(unit, fabs(change->delta))).text));
-    COLUMN(report, NULL, "by", AS_NUMERAL(with_sign(change->delta, by).text),
-           NULL_IF(!has_both || !(before > 0)));
+    COLUMN(report, NULL, "change", AS_NUMERAL(measure_change(unit, change->delta).text));
+    COLUMN(report, NULL, "by", AS_NUMERAL(measure_change(UNIT_SHARE, by).text),
+           NULL_IF(!has_both || isnan(by)));
     COLUMN(report, NULL, "noise", AS_NUMERAL(noise.text),
            NULL_IF(!has_both || !(change->noise > 0) || change->verdict == VERDICT_UNSURE),
            .spare = 1);
@@ -256,6 +248,10 @@ static void write_rows(struct report *report, const struct diff *diff, bool same
                NULL_IF(!subject->kind->is_cost || !subject->basis.period));
         write_change_figures(report, change);
         write_differences(report, &diff->differences, change->differences);
+        report->name.buffer.count = 0;
+        differences_write(&diff->differences, change->differences, &report->name);
+        COLUMN(report, "alterations", NULL, AS_TEXT(out_string(&report->name)),
+               ABSENT_IF(!change->differences.count));
         COLUMN(report, "source", NULL, AS_ID(subject->source),
                ABSENT_IF(!with_sources || !change->after));
     }

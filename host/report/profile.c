@@ -130,9 +130,14 @@ static void write_listing(struct table table, const struct costs *costs, label_w
 static void write_listings(struct report *report)
 {
     const struct sample_analysis *samples = &report->analysis->samples;
-    const char *heading = report->trace->spans.count ? "Sampled functions" : "Functions";
-    write_listing((struct table){report, "functions", heading, .viewer_type = "FunctionCost"},
-                  &samples->sites, write_function_labels);
+    if (report->style && report->trace->spans.count) /* as the spans' own tables count */
+        write_listing((struct table){report, NULL, "Sampled functions",
+                                     .note = "self: with code inlined from other files"},
+                      &samples->owners, write_function_labels);
+    else
+        write_listing(
+            (struct table){report, "functions", "Functions", .viewer_type = "FunctionCost"},
+            &samples->sites, write_function_labels);
     write_listing((struct table){report, "binaries", "Binaries", .rows_shown = FEW_ROWS},
                   &samples->binaries, write_binary_labels);
     write_listing((struct table){report, "files", "Files", .rows_shown = FEW_ROWS},

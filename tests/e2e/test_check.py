@@ -40,6 +40,20 @@ def failures(result):
     return [line[6:] for line in result.stdout.splitlines() if line.startswith("FAIL")]
 
 
+def test_a_tiny_growth_reads_plainly(tmp_path):
+    def arena(name, scratch):
+        line = Timeline()
+        line.at(0, "model", 0, 0, 40960, 24, scratch, 0, 1, 1)
+        line.span(0, 10, "scope", 1)
+        (tmp_path / name).mkdir()
+        return line.save(tmp_path / name)
+
+    new, old = arena("new", 10001), ("--baseline", arena("old", 10000))
+    assert "growth: 0.0%, within" in check(tmp_path, new, "[arena]\ngrowth = 1%", *old).stdout
+    result = check(tmp_path, new, "[arena]\ngrowth = 0%", *old, status=1)
+    assert "growth: <0.1%, over" in result.stdout
+
+
 def test_the_slow_demo_fails_and_the_usual_one_passes(tmp_path):
     usual, slow = (record(name, tmp_path) for name in ("demo", "demo-slow"))
     proposed = anemo("check", usual, "--propose").stdout

@@ -68,6 +68,38 @@ def test_two_files_are_compared(tmp_path):
     assert (memory["old"]["value"], memory["new"]["value"]) == (576, 1088)
 
 
+def test_a_damaged_model_is_named_as_one_on_either_side(tmp_path):
+    whole, cut = saved(tmp_path, pte(classifier())), saved(tmp_path, pte(classifier())[:-1], "cut")
+    for pair in ((whole, cut), (cut, whole)):
+        assert "cut short" in refusal("diff", *pair)
+    assert "not a trace, but a model" in refusal("report", whole)
+    assert "it is not a model" in refusal("diff", whole, METHODS)
+
+
+def test_layers_pair_with_those_of_litert(tmp_path):
+    """Of the gesture model's three convolutions, the depthwise one has the nearest MACs."""
+    old, new = FIXTURES / "runtimes/gesture.tflite", saved(tmp_path, pte(classifier()))
+    rows = json.loads(anemo("diff", old, new, "--json").stdout)["changes"]
+    paired = [row for row in rows if row["kind"] == "layer" and row["old"] and row["new"]]
+    assert {(row["old"]["name"].rsplit("_", 2)[0], row["name"]) for row in paired} == {
+        ("DEPTHWISE_CONV_2D", "cortex_m::quantized_conv2d.out_0_1"),
+        ("FULLY_CONNECTED", "cortex_m::quantized_linear.out_0_4"),
+    }
+    assert {it["what"] for row in paired for it in row["differences"]} == {"macs", "weight_bytes"}
+
+
+def test_the_keyword_model_pairs_across_runtimes_in_traces():
+    old, new = (FIXTURES / f"runtimes/{name}.ctf" for name in ("tflm-late", "executorch-keyword"))
+    rows = json.loads(anemo("diff", old, new, "--json").stdout)["changes"]
+    pairs = [
+        [int(row[side]["name"].rsplit("_", 1)[1]) for side in ("old", "new")]
+        for row in rows
+        if row["kind"] == "layer" and row["old"] and row["new"]
+    ]
+    convolutions = [[0, 1], *([n, n + 2] for n in range(1, 9))]
+    assert sorted(pairs) == [*convolutions, [9, 13], [11, 14]]
+
+
 def with_instruction(*instruction):
     method = failing()
     method.instructions.append(instruction)

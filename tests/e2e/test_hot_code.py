@@ -272,6 +272,8 @@ def test_code_inlined_from_a_header_counts_for_the_line_that_uses_it(tmp_path):
     path = write_tef(tmp_path / "app.json", [(1, "work", 0, 9)], [(1, 5, ["0x8002"])])
     (function,) = report(path, "--elf", app)["code"]["scopes"][0]["functions"]
     assert (function["name"], [line["line"] for line in function["lines"]]) == ("helper", [2])
+    table = anemo("report", path, "--elf", app).stdout.split("Sampled functions")[1]
+    assert table.splitlines()[2].split()[-2:] == ["helper", "app.elf"]
 
 
 def test_a_sample_counts_for_the_outer_64_scopes(tmp_path):

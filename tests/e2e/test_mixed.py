@@ -119,7 +119,7 @@ def test_a_saved_tef_keeps_both(mixed, tmp_path, is_named_first):
 
 def test_the_text_report_has_the_tables_of_both(mixed):
     text = anemo("report", *mixed.arguments).stdout
-    for part in ("Times", "the time inside their spans", "decode", "Sampled functions", "poke"):
+    for part in ("Times", "the time inside their spans", "decode", "Sampled functions", "filter"):
         assert part in text
     assert report(*mixed.arguments)["threads"][0]["cpu_ns"] == 1_400_000
 

@@ -235,7 +235,50 @@ def test_diff_of_two_builds(tmp_path, sample):
         ("layer", "ethos-u_0_0"): 0,
     }
     cut = with_stream(tmp_path, WHOLE[:-8], "cut.tflite")
-    assert "cut.tflite: the work of layer 0 is not known" in anemo("diff", model, cut).stderr
+    result = anemo("diff", model, cut)
+    assert "cut.tflite: the work of layer 0 is not known" in result.stderr
+    assert "ethos-u_0_0 16,896 ? ? unsure" in words(result.stdout)
+    assert "1 unknown on one side" in result.stdout
+    assert anemo("diff", cut, cut).stdout.strip() == "No change in 9 figures."
+
+
+def failures(folder, model, budget, *more):
+    (folder / "budget.ini").write_text(budget)
+    result = anemo("check", model, "--budget", folder / "budget.ini", *more, status=1)
+    return [line[6:] for line in result.stdout.splitlines() if line.startswith("FAIL")]
+
+
+def test_a_budget_holds_a_build_with_no_trace(tmp_path, sample):
+    _, model, database = sample
+    wider = WHOLE.replace(struct.pack("<2H", 0x115, 5), struct.pack("<2H", 0x115, 7))
+    lighter = with_stream(tmp_path, wider)
+    budget = "[npu_source]\ngrowth = 5%\n[npu layers left*]\nmax = 0\n[model layers]\nmax = 3\n"
+    assert failures(tmp_path, model, budget, "--baseline", lighter, "--model", database) == [
+        "npu_source 1 DepthwiseConv2DBias: growth: +61.5%, over the limit of 5.0%",  # 208 to 336 B
+        "npu layers left to the CPU: max: 1, over the limit of 0",
+    ]
+    proposed = anemo("check", lighter, "--propose").stdout
+    assert "[npu layers left to the CPU]\nmax = 1 ;" in proposed
+    assert [line.split(":")[0] for line in failures(tmp_path, model, proposed)] == [
+        "npu_memory weight traffic",
+        "npu_memory read from the constants",
+    ]
+    anemo("check", lighter, "--budget", tmp_path / "budget.ini")
+
+
+def test_no_model_passes_for_want_of_figures(tmp_path, sample):
+    cut = with_stream(tmp_path, WHOLE[:-8])
+    (failure,) = failures(tmp_path, cut, "[model known MACs]\nmax = 10")
+    assert "layer 0 cannot be judged: its command stream is cut short" in failure
+    (failure,) = failures(tmp_path, sample[1], "[trace]\nlost_events = 0")
+    assert "line 2 is for a trace" in failure
+
+
+def test_a_proposed_budget_sees_a_slower_npu(tmp_path, sample):
+    (tmp_path / "slow").mkdir()
+    proposed = anemo("check", sample[0], "--propose").stdout
+    lines = failures(tmp_path, vela.trace(tmp_path / "slow", first_wait=990), proposed)
+    assert "npu_layer net/ethos-u_0_0: p50: 1.000 ms, over the limit of 550" in "".join(lines)
 
 
 def test_no_plan_moves_what_the_commands_address(tmp_path):

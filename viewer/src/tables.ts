@@ -8,14 +8,15 @@ export type SiteKind = | "scope" | "function" | "interrupt" | "inference" | "lay
 export type GapCause = | "dropped" | "functions_dropped" | "missing" | "damage" | "frozen"
   | "kernel_calls_dropped" | "values_dropped";
 export type MeasureKind = | "layer" | "npu_layer" | "inference" | "flow" | "job" | "scope"
-  | "function" | "caller" | "interrupt" | "work" | "timer" | "interrupts_locked" | "scheduler_locked" | "event" | "cost" | "caller_cost" | "samples"
-  | "sampled_caller" | "thread" | "cpu" | "mark" | "stack" | "heap" | "allocation" | "arena"
-  | "ram" | "flash";
+  | "function" | "caller" | "interrupt" | "work" | "timer" | "interrupts_locked"
+  | "scheduler_locked" | "event" | "cost" | "caller_cost" | "samples" | "sampled_caller"
+  | "thread" | "cpu" | "mark" | "stack" | "heap" | "allocation" | "arena" | "ram" | "flash";
 export type MeasureUnit = | "ns" | "share" | "bytes" | "count";
 export type Verdict = | "same" | "unsure" | "more" | "less" | "added" | "removed";
 export type SectionName = | "crashes" | "deadlocks" | "health" | "threads" | "jobs"
-  | "late_rounds" | "spans" | "long_handlers" | "function_totals" | "models" | "blocking" | "still_blocked" | "lockouts"
-  | "marks" | "counters" | "memory_regions" | "allocations" | "code" | "profile" | "memory_map";
+  | "late_rounds" | "spans" | "long_handlers" | "function_totals" | "models" | "blocking"
+  | "still_blocked" | "lockouts" | "marks" | "counters" | "memory_regions" | "allocations"
+  | "code" | "profile" | "memory_map";
 export type SeriesKind = keyof typeof SERIES_KINDS;
 
 export const THREAD_STATES = [ "unknown", "running", "ready", "blocked", "asleep", "suspended",
@@ -916,6 +917,7 @@ export interface ChangeRow {
   change: number | null;
   noise: number | null;
   differences: { what: string; old: string | number | null; new: string | number | null; }[];
+  alterations?: string;
   source?: number;
 }
 

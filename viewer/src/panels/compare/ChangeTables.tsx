@@ -30,19 +30,11 @@ function nameOf({ model, name, old }: ChangeRow): string {
   return `${model === null ? "" : `${model}/`}${name}${was}`;
 }
 
-const traitOf = (value: string | number | null) =>
-  typeof value === "number" && Number.isInteger(value) ? count(value) : (value ?? "none");
-
-const alterationsOf = (row: ChangeRow) =>
-  row.differences
-    .map((it) => `${it.what === "macs" ? "MACs" : it.what} ${traitOf(it.old)} → ${traitOf(it.new)}`)
-    .join("; ");
-
 function Alterations({ rows }: { rows: ChangeRow[] }) {
-  const altered = rows.filter((row) => row.differences.length).slice(0, USUAL_ROWS);
+  const altered = rows.filter((row) => row.alterations).slice(0, USUAL_ROWS);
   return altered.length ? (
     <Section title="Altered layers">
-      <Facts facts={altered.map((row) => [nameOf(row), alterationsOf(row)])} />
+      <Facts facts={altered.map((row) => [nameOf(row), row.alterations])} />
     </Section>
   ) : null;
 }
