@@ -21,7 +21,7 @@ panelTest(
     await viewer.go("model=graph");
     await viewer.panel("Model").getByLabel("Model").selectOption({ label: "net" });
     await viewer.settle();
-    assert.match(await text(), /1 quantized_conv2d\n.*2 OffsetBackend\n/s);
+    assert.match(await text(), /1 conv2d\n.*2 OffsetBackend\n/s);
     await viewer.click("Arena", viewer.panel("Model"));
     assert.match(await text(), /offline plan\. ExecuTorch follows it/);
   },

@@ -1,8 +1,9 @@
 // A model from Vela, in the NPU and Arena views. tests/e2e/vela_models.py has its figures.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { ROOT } from "./programs.js";
-import { panelTest, SCRATCH, viewerTest } from "./support.js";
+import { panelTest, SCRATCH, scratch, viewerTest } from "./support.js";
 
 const [TRACE, MODEL, DATABASE] = execFileSync(
   "/usr/bin/python3",
@@ -45,5 +46,22 @@ viewerTest(
       "256 B",
       "At offset 0",
     ]);
+  },
+);
+
+/** The same model for a U55 of half the size: the header has the logarithm of its MACs. */
+function forSmallerNpu() {
+  const bytes = readFileSync(MODEL);
+  bytes[bytes.indexOf("COP1") + 8] -= 1;
+  return scratch("smaller.tflite", bytes);
+}
+
+viewerTest(
+  "a layer that was only altered is listed, and counts as no change",
+  { args: [TRACE, "--model", MODEL, "--baseline", TRACE, "--old-model", forSmallerNpu()] },
+  async (viewer) => {
+    const text = await viewer.panel("Compare").innerText();
+    assert.match(text, /No change in \d+ figures/);
+    assert.match(text, /Altered layers.*npu Ethos-U55-64 → Ethos-U55-128/s);
   },
 );

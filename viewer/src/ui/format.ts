@@ -75,4 +75,5 @@ export const GAP_CAUSES = {
 };
 
 /** "aten::add.out" as "add": where room is short, ExecuTorch's names all look alike. */
-export const shortOperator = (name: string) => name.replace(/^\w+::(\w+)\.\w+$/, "$1");
+export const shortOperator = (name: string) =>
+  name.replace(/^\w+::(?:quantized_)?(\w+)\.\w+$/, "$1");

@@ -17,7 +17,8 @@ const rows = urlChoice("rows", ["changed", "all"]);
 
 function tally({ changes, unchanged }: Changes): string {
   const unsure = changes.filter((row) => row.verdict === "unsure").length;
-  const sure = changes.length - unsure;
+  // A layer that was altered is listed even if its figure stayed.
+  const sure = changes.filter((row) => row.verdict !== "same").length - unsure;
   const figures = plural(changes.length + unchanged.length, "figure");
   return `${sure ? plural(sure, "change") : "No change"} in ${figures}${unsure ? `; ${count(unsure)} unsure` : ""}`;
 }
