@@ -44,13 +44,19 @@ if(ANEMO_PORT STREQUAL posix)
   target_link_libraries(anemo_recorder PUBLIC Threads::Threads)
 endif()
 
+function(anemo_take_settings target from)
+  target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:${from},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:${from},COMPILE_DEFINITIONS>)
+endfunction()
+
 # The kernel's own files include <anemo/freertos.h>, and ours include the kernel's headers.
 if(ANEMO_PORT STREQUAL freertos)
   file(GLOB cortex_m CONFIGURE_DEPENDS ports/cortex-m/*.c)
   target_sources(anemo_recorder PRIVATE ${cortex_m})
   target_compile_options(anemo_recorder PRIVATE -Os) # also in a debug build, for tasks' stacks
   if(TARGET freertos_kernel)
-    target_link_libraries(anemo_recorder PRIVATE freertos_kernel)
+    anemo_take_settings(anemo_recorder freertos_kernel) # to link it is a cycle that CMake refuses
     target_link_libraries(freertos_config INTERFACE anemo_recorder)
   endif()
+  anemo_take_settings(anemo_adapter anemo_recorder)
 endif()
