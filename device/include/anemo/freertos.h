@@ -37,7 +37,7 @@ ANEMO_UNTRACED void anemo_hook_stream_(uint32_t what, const void *buffer);
 ANEMO_UNTRACED void anemo_hook_malloc_(const void *block, size_t size, const void *caller);
 ANEMO_UNTRACED void anemo_suspend_all_(void);
 ANEMO_UNTRACED long anemo_resume_all_(void);
-ANEMO_UNTRACED void anemo_hook_tick_(void);
+ANEMO_UNTRACED void anemo_hook_tick_(bool is_first_in_lock);
 ANEMO_UNTRACED uint32_t anemo_hook_sleep_(uint32_t ticks, const volatile void *pended);
 ANEMO_UNTRACED void anemo_hook_wake_(uint32_t skipped, bool pended);
 extern const uint32_t anemo_queue_calls_[2][6]; /* to send and to receive, by the queue's type */
@@ -85,7 +85,7 @@ ANEMO_INLINE_ void anemo_callback_ends_(const struct anemo_callback *callback)
 #define traceTASK_PRIORITY_INHERIT anemo_hook_priority_
 #define traceTASK_PRIORITY_DISINHERIT anemo_hook_priority_
 #define traceTASK_SWITCHED_IN() anemo_hook_switch_(pxCurrentTCB)
-#define traceTASK_INCREMENT_TICK(count) anemo_hook_tick_()
+#define traceTASK_INCREMENT_TICK(count) anemo_hook_tick_(uxSchedulerSuspended && !xPendedTicks)
 #define traceINCREASE_TICK_COUNT(ticks) anemo_hook_wake_(ticks, xPendedTicks != 0)
 #define traceLOW_POWER_IDLE_BEGIN() \
     (xExpectedIdleTime = anemo_hook_sleep_(xExpectedIdleTime, &xPendedTicks))

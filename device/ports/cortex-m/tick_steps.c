@@ -50,14 +50,15 @@ ANEMO_LOCAL void run_steps_unlocked(uint32_t most)
 {
     anemo_lock_key key = anemo_port_lock();
     anemo_port_unlock(0);
-    run_steps(most);
+    __asm__ volatile("isb" : : : "memory"); /* an interrupt that waited may wake a thread */
+    if (!(ANEMO_ICSR & ANYTHING_PENDING))
+        run_steps(most);
     anemo_port_unlock(key);
 }
 
 void anemo_step_at_switch(void)
 {
-    if (!(ANEMO_ICSR & ANYTHING_PENDING))
-        run_steps_unlocked(STEPS_IN_A_ROW);
+    run_steps_unlocked(STEPS_IN_A_ROW);
 }
 
 ANEMO_LOCAL __attribute__((noinline)) uint32_t ticks_since_last_call(void)
@@ -112,14 +113,14 @@ ANEMO_INLINE_ bool thread_is_new(void)
     return is_new;
 }
 
-void anemo_tick(void)
+void anemo_tick(bool is_bad_time)
 {
-    may_step = !thread_is_new() && !is_asleep; /* here, so that no thread's time has it */
+    may_step = !thread_is_new() && !is_asleep && !is_bad_time; /* here, in no thread's time */
     anemo_clock_ticks();
     count_ticks(1);
     has_slept_a_tick = is_asleep;
     has_ticked = anemo_levels->depth;
-    if (!has_ticked && anemo_step_is_wanted && !is_asleep) /* no exit hook will follow */
+    if (!has_ticked && may_step && anemo_step_is_wanted) /* no exit hook will follow */
         run_steps_unlocked(1);
 }
 

@@ -31,7 +31,10 @@ extern const char ANEMO_CODE_START[], ANEMO_CODE_END[];
 /* From a thread, before the scheduler starts. Later calls do nothing. */
 ANEMO_UNTRACED void anemo_start_once(void);
 ANEMO_UNTRACED void anemo_scheduler_starts(void); /* just before the kernel sets its tick up */
-ANEMO_UNTRACED void anemo_tick(void);             /* from the tick's interrupt, under the lock */
+
+/* From the tick's interrupt, under the lock. `is_bad_time` leaves this tick's steps out, as when
+ * the scheduler is locked for a moment, and an urgent thread may be waiting for that. */
+ANEMO_UNTRACED void anemo_tick(bool is_bad_time);
 
 /* From PendSV, once a thread is chosen that is no more urgent than the last, if this is set. It
  * opens interrupts for a while. */

@@ -111,12 +111,14 @@ void anemo_hook_ready_(const void *task)
         anemo_thread_ready((uintptr_t)task);
 }
 
-/* Another switch would take the turn from a task that shares its priority with a ready one. */
+/* A task is chosen twice if the interrupt that woke it came as a switch began. Timing a switch
+ * would take the turn from a task that shares its priority with a ready one. */
 ANEMO_LOCAL __attribute__((noinline)) void use_switch(const StaticTask_t *previous)
 {
     const ListItem_t *item = (const void *)anemo_running->STATE_ITEM;
     const List_t *ready = listLIST_ITEM_CONTAINER(item);
-    if (anemo_running->PRIORITY > previous->PRIORITY)
+    if (anemo_running->PRIORITY > previous->PRIORITY ||
+        (anemo_running == previous && previous != anemo_tasks_.idle))
         return;
     if (anemo_switches_to_time && listCURRENT_LIST_LENGTH(ready) == 1)
         anemo_time_switch();
@@ -164,10 +166,10 @@ BaseType_t anemo_resume_all_(void)
 }
 
 /* The kernel calls it again, from a task, for a tick that came while the scheduler was locked. */
-void anemo_hook_tick_(void)
+void anemo_hook_tick_(bool is_first_in_lock)
 {
     if (anemo_interrupt_number() != -ANEMO_FIRST_INTERRUPT)
-        anemo_tick();
+        anemo_tick(is_first_in_lock);
 }
 
 /* After a yield the kernel leaves the sleep out, and the switch brings the step. */

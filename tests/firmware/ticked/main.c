@@ -24,7 +24,7 @@ size_t anemo_link_write(const void *bytes, size_t size)
 void systick_handler(void)
 {
     (void)SYSTICK_CONTROL; /* which clears its flag, as some kernels do */
-    ANEMO_WITH_LOCK(anemo_tick());
+    ANEMO_WITH_LOCK(anemo_tick(false));
 }
 
 static volatile bool has_run;
