@@ -41,6 +41,7 @@ static __noinline void use_the_rest(int round)
     anemo_event("event", round, 7);
     sys_trace_named_event("zephyr's event", round, 8);
     anemo_log("from user mode");
+    anemo_deadline(40000);
     (void)device_get_binding("none");
 }
 
@@ -57,8 +58,11 @@ static void pass_bad_pointers(void)
 static void run_as_user(void *first, void *second, void *third)
 {
     for (int round = 0; round < ROUNDS; round++) {
+        ANEMO_FLOW_BEGIN_WITHIN("flow", round, 1000);
         infer();
+        ANEMO_FLOW_STEP("flow", round);
         use_the_rest(round);
+        ANEMO_FLOW_END("flow", round);
         k_msleep(50);
     }
     anemo_describe();
