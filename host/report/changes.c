@@ -271,6 +271,7 @@ void changes_write_json(const struct diff *diff, const struct pool *warnings, st
     struct report report = report_as_json(NULL, NULL, &json);
     json_begin_object(&json, NULL);
     changes_write_members(diff, warnings, false, &report);
+    report_end(&report);
     json_end_object(&json);
     out_char(out, '\n');
 }
