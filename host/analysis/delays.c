@@ -17,6 +17,11 @@ struct finder {
     bool failed;
 };
 
+static bool has_known_cpu(const struct trace *trace, const struct trace_span *span)
+{
+    return !span->flags && !trace->sites.items[span->site].has_unknown_cpu;
+}
+
 static void add(struct finder *finder, struct delay delay)
 {
     struct delays *delays = finder->delays;
@@ -122,19 +127,56 @@ static void take_interrupts(struct finder *finder, size_t first_span)
     }
 }
 
-static void take_stretch(struct finder *finder, const struct stretch *stretch)
+static int64_t time_of_stretch(const struct stretch *stretch)
 {
     struct window time = {stretch->start, stretch->end};
+    int64_t uninterrupted = stretch->end - stretch->start - stretch->interrupted;
+    if (!stretch->run)
+        return uninterrupted;
+    struct cpu_use use = use_of_run(stretch->run, time);
+    return window_holds(time, stretch->run->start, stretch->run->end)
+               ? use.own
+               : MAX(uninterrupted - use.recorder, 0) - use.recorder_thread - use.summed;
+}
+
+static void take_stretch(struct finder *finder, const struct stretch *stretch)
+{
     struct delay delay = stretch->cause;
-    delay.time = stretch->end - stretch->start - stretch->interrupted;
-    if (stretch->run) {
-        struct cpu_use use = use_of_run(stretch->run, time);
-        delay.time = window_holds(time, stretch->run->start, stretch->run->end)
-                         ? use.own
-                         : MAX(delay.time - use.recorder, 0) - use.recorder_thread - use.summed;
-    }
+    delay.time = time_of_stretch(stretch);
     if (delay.kind != DELAY_WAIT || delay.detail != THREAD_UNKNOWN || !finder->has_summed_switches)
         add(finder, delay);
+}
+
+static int64_t own_time_seen(const struct finder *finder, struct window time)
+{
+    int64_t seen = 0;
+    for (size_t i = ROWS_UNTIL(&finder->stretches.rows, end, time.from);
+         i < finder->stretches.rows.count && finder->stretches.rows.items[i].start < time.to; i++) {
+        const struct stretch *stretch = &finder->stretches.rows.items[i];
+        double part = (double)window_overlap(time, stretch->start, stretch->end) /
+                      (double)(stretch->end - stretch->start);
+        if (stretch->cause.kind == DELAY_OWN)
+            add_time(&seen, scaled(time_of_stretch(stretch), part));
+    }
+    return seen;
+}
+
+/* While switches are summed, most of a thread's runs are unseen, but its spans have their cpu time.
+ */
+static void take_unseen_own_work(struct finder *finder, size_t first_span)
+{
+    const struct trace *trace = finder->trace;
+    struct window rest = {MAX(finder->leg.from, finder->leg.start), finder->leg.to};
+    for (size_t i = first_span; i < trace->spans.count && trace->spans.items[i].start < rest.to;
+         i++) {
+        const struct trace_span *span = &trace->spans.items[i];
+        if (span->thread != finder->leg.thread || !window_holds(rest, span->start, span->end) ||
+            !has_known_cpu(trace, span))
+            continue;
+        int64_t unseen = span->cpu - own_time_seen(finder, (struct window){span->start, span->end});
+        add(finder, (struct delay){DELAY_OWN, 0, NO_INDEX, span->thread, 0, unseen});
+        rest.from = span->end;
+    }
 }
 
 /* The target does not say what became of a thread while switches are summed. */
@@ -224,7 +266,10 @@ static bool find(struct finder *finder, size_t first_span, int64_t whole)
     take_interrupts(finder, first_span);
     VEC_EACH (stretch, &finder->stretches.rows)
         take_stretch(finder, stretch);
-    if (whole >= 0 && !trace->threads.items[finder->leg.thread].is_interrupts)
+    bool is_thread = !trace->threads.items[finder->leg.thread].is_interrupts;
+    if (is_thread && finder->claims && finder->has_summed_switches)
+        take_unseen_own_work(finder, first_span);
+    if (is_thread && whole >= 0)
         take_sums(finder, periods, MAX(whole - finder->total, 0));
     if (whole >= 0)
         add(finder, (struct delay){DELAY_OTHER, 0, NO_INDEX, NO_INDEX, 0, whole - finder->total});
@@ -240,8 +285,8 @@ bool delays_find(struct delays *delays, const struct trace *trace, uint32_t span
     struct finder finder = {.trace = trace,
                             .leg = {row->start, end, row->start, row->thread, .site = NO_INDEX},
                             .delays = delays};
-    bool has_rest = !row->flags && !trace->sites.items[row->site].has_unknown_cpu;
-    return find(&finder, (size_t)span + 1, has_rest ? end - row->start - row->cpu : -1);
+    return find(&finder, (size_t)span + 1,
+                has_known_cpu(trace, row) ? end - row->start - row->cpu : -1);
 }
 
 /* It may begin inside an interrupt. */

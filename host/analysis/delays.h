@@ -17,7 +17,7 @@ enum delay_kind {
     DELAY_LOCKOUT,
     DELAY_HOLDER, /* it waited for a lock, whose holder ran or waited in turn */
     DELAY_WAKER,  /* the same for any other wait that a thread ended */
-    DELAY_SUMMED, /* threads ran, its own among them, but only their totals are known */
+    DELAY_SUMMED, /* threads ran, maybe its own too, but only their totals are known */
 };
 
 struct delay {

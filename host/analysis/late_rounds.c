@@ -42,16 +42,14 @@ int64_t task_usual_time(const struct task *task, const struct delay *delay)
     return row == NO_INDEX ? 0 : task->usual.rows.items[row].time;
 }
 
-/* If even the usual round is late, what it has in common with this one is to blame too. */
+/* If no round is in time, what the usual one has in common with this one is to blame too. */
 uint32_t late_round_cause(const struct task *task, const struct late_round *late)
 {
-    int64_t deadline = task->rounds.items[late->round].deadline;
-    bool is_usual_late = deadline && task->response.median > deadline;
     uint32_t cause = NO_INDEX;
     int64_t most = 0;
     for (uint32_t i = 0; i < late->delays.rows.count; i++) {
         const struct delay *delay = &late->delays.rows.items[i];
-        int64_t excess = delay->time - (is_usual_late ? 0 : task_usual_time(task, delay));
+        int64_t excess = delay->time - (task->is_usual_late ? 0 : task_usual_time(task, delay));
         if (excess > most) {
             most = excess;
             cause = i;
@@ -87,18 +85,41 @@ static int compare_late(const void *left, const void *right)
                    ((const struct late_round *)left)->response);
 }
 
-/* The worst is listed even if it is in time. Gives a round with the median response. */
-static uint32_t list_late(struct tasks *tasks, struct task *task)
+static bool has_missed(const struct task *task, uint32_t round)
 {
-    uint32_t usual = NO_INDEX;
+    return round_lateness(task, &task->rounds.items[round]) == LATENESS_MISSED;
+}
+
+/* One with the median response or, if that misses its deadline, the slowest that does not. */
+static uint32_t find_usual(const struct task *task)
+{
+    uint32_t median = NO_INDEX;
+    uint32_t in_time = NO_INDEX;
+    int64_t slowest = -1;
+    for (uint32_t i = 0; i < task->rounds.count; i++) {
+        const struct round *round = &task->rounds.items[i];
+        int64_t response = round_response(round);
+        if (round->is_open || response > task->response.median)
+            continue;
+        if (response == task->response.median)
+            median = i;
+        if (!has_missed(task, i) && response >= slowest) {
+            slowest = response;
+            in_time = i;
+        }
+    }
+    return in_time == NO_INDEX ? median : in_time;
+}
+
+/* The worst is listed even if it is in time. */
+static void list_late(struct tasks *tasks, struct task *task)
+{
     for (uint32_t i = 0; i < task->rounds.count && !tasks->failed; i++) {
         const struct round *round = &task->rounds.items[i];
         struct late_round late = {i, round_lateness(task, round), round_response(round),
                                   .cause = NO_INDEX};
         bool is_worst =
             late.response == task->response.max && round->release == task->response.worst_at;
-        if (!round->is_open && late.response == task->response.median)
-            usual = i;
         if (!late.lateness && (round->is_open || !is_worst))
             continue;
         if (VEC_PUSH(&task->late))
@@ -108,7 +129,6 @@ static uint32_t list_late(struct tasks *tasks, struct task *task)
     }
     VEC_SORT(&task->late, compare_late);
     task->late.count = MIN(task->late.count, MOST_LATE_ROUNDS);
-    return usual;
 }
 
 void tasks_explain(struct tasks *tasks, const struct trace *trace)
@@ -116,7 +136,9 @@ void tasks_explain(struct tasks *tasks, const struct trace *trace)
     struct explainer explainer = {
         tasks, trace, PASSES_OVER_TRACE * rows_between(trace, 0, TRACE_MAX_TIME) + SPARE_ROWS};
     VEC_EACH (task, &tasks->rows) {
-        uint32_t usual = list_late(tasks, task);
+        uint32_t usual = find_usual(task);
+        task->is_usual_late = usual != NO_INDEX && has_missed(task, usual);
+        list_late(tasks, task);
         if (usual != NO_INDEX)
             explain(&explainer, task, usual, &task->usual);
         VEC_EACH (late, &task->late) {

@@ -58,8 +58,9 @@ struct task {
     uint64_t skipped;    /* releases that began no round */
     uint64_t unreleased; /* runs between releases, which are no rounds */
     uint64_t unfinished;
-    int64_t hidden;              /* time in which its rounds cannot be seen */
-    struct delays usual;         /* of a round with the median response */
+    int64_t hidden;      /* time in which its rounds cannot be seen */
+    struct delays usual; /* of the round that late ones are compared with */
+    bool is_usual_late;
     VEC(struct late_round) late; /* the worst first */
     VEC(struct late_cause) causes;
 };

@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 import pytest
-from firmware import ICOUNT, qemu, settings
+from converted import convert
+from firmware import ICOUNT, NS_PER_INSTRUCTION, qemu, settings
 from support import FIXTURES, anemo, named, report
 
 MS = 1_000_000
@@ -141,6 +142,22 @@ def test_flows_stay_exact_while_the_target_sums(tmp_path):
     assert not causes & {"own", "other"}
 
 
+def test_a_summed_flow_on_zephyr_keeps_its_inference_as_own_work():
+    """TFLite Micro's keyword model ends a flow from a 1 kHz interrupt. A thread sometimes takes
+    150 ms, and the firmware prints which windows took over 750 ms."""
+    stream = FIXTURES / "zephyr/keyword-flow.ctf"
+    untraced_inference = 10_565_000 * NS_PER_INSTRUCTION
+    late = re.findall(r"window (\d+) \d+ us LATE", convert(stream, "csv"))
+    found = misses(report(stream, "--deadline", "window=750ms"), "window")
+    assert [str(row["id"]) for row in found] == late == ["2", "5", "10"]
+    for row in found:
+        own = named(row["parts"], "own work in main")
+        others = named(row["parts"], "threads that were summed")
+        assert own["ns"] == pytest.approx(untraced_inference, rel=0.02)
+        assert others["is_cause"]
+        assert others["ns"] - others["usual_ns"] == pytest.approx(150 * MS, rel=0.1)
+
+
 def test_the_loop_on_zephyr_as_it_counted_itself():
     """It printed its count after five seconds: 14 over 6 ms, and a worst of 14.59 ms."""
     result = report(PERIODIC, "--deadline", "control=6ms", "--to", "5.012s")
@@ -149,7 +166,7 @@ def test_the_loop_on_zephyr_as_it_counted_itself():
     assert (control["misses"], control["skipped"]) == (14, 0)
     assert control["response"]["max_ns"] == pytest.approx(14.59 * MS, rel=0.02)
     # The stream has only submissions, so an item's end is unknown if another came meanwhile.
-    item, queue = result["late_causes"]
+    item, queue = (row for row in result["late_causes"] if row["name"] == "control")
     assert (item["cause_kind"], queue["cause"]) == ("work", "sysworkq")
     assert item["count"] + queue["count"] == 14
     assert item["max_ns"] == pytest.approx(12 * MS, rel=0.02)
