@@ -8,6 +8,7 @@
 struct anemo_levels anemo_levels[ANEMO_CPUS];
 
 static uint16_t own_cost; /* sixteenths of a tick that a level of the recorder's takes unseen */
+static uint16_t stating_ticks; /* more, if it ends with a record of its time: as for any event */
 
 /* The caller holds the lock. What is left over counts the next time. */
 ANEMO_INLINE_ uint32_t whole_ticks(uint32_t sixteenths)
@@ -148,7 +149,7 @@ ANEMO_INLINE_ void state_overhead(struct anemo_levels *levels, uint32_t now)
         (ANEMO_PLACES > 1 && ring->overhead[ANEMO_PLACES - 1]) ||
         !anemo_fits(ring, size + ANEMO_SHORT_RECORD) || anemo_stamp_is_stale(ring, now))
         return;
-    uint32_t ticks = ring->overhead[ANEMO_PLACE_INLINE];
+    uint32_t ticks = ring->overhead[ANEMO_PLACE_INLINE] + stating_ticks;
     uint8_t *record = ring->cursor;
     bool adds = ring->events == levels->events_at_overhead && record != ring->open->records;
     if (adds) {
@@ -229,6 +230,8 @@ void anemo_calibrate_levels(const struct anemo_setup *setup)
     anemo_measure(probe_own, 0, &own);
     if (own.total - empty.total <= UINT16_MAX) /* and not below zero */
         own_cost = (uint16_t)(own.total - empty.total);
+    const struct anemo_costs *event = &anemo_recorder.costs[ANEMO_COST_PLAIN];
+    stating_ticks = (uint16_t)((event->before + event->after) / ANEMO_COST_SCALE);
 }
 
 #endif

@@ -154,6 +154,14 @@ def test_the_keyword_model_s_layers_take_what_they_do_untraced(stream):
         assert (layer["cpu"]["min_ns"], layer["cpu"]["max_ns"]) == (allowed, allowed)
 
 
+def test_the_recorder_s_timer_on_zephyr_leaves_little_in_a_layer():
+    """It fires up to 250 times a second, so 200 instructions of each would be 0.3%."""
+    alone = json.loads((FIXTURES / "runtimes/executorch-alone.json").read_text())
+    (model,) = report(FIXTURES / "runtimes/executorch-zephyr.ctf")["models"]
+    for layer, truth in zip(model["layers"], alone["layers_ns"], strict=True):
+        assert layer["cpu"]["max_ns"] - truth < max(0.003 * truth, 30 * NS_PER_INSTRUCTION)
+
+
 def test_each_method_is_a_model_with_its_failures(tmp_path):
     path = saved(tmp_path, pte(*several()), "net.pte")
     anemo("convert", METHODS, "--model", path, "-o", tmp_path / "saved.tef")

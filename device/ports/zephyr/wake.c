@@ -33,13 +33,18 @@ bool anemo_first_timer_is_due_alone(void)
 #if TIMEOUTS_IN_ONE_LIST
     if (!anemo_timer.list)
         return false;
-    if (anemo_timer.timeout.node.next == anemo_timer.list)
-        return z_timeout_remaining(&anemo_timer.timeout) <= 0;
-    /* An interrupt that serves both is the longest there is, so that case is seen with no call. */
     const struct _timeout *next =
-        CONTAINER_OF(anemo_timer.timeout.node.next, struct _timeout, node);
-    return next->dticks > 1 && z_timeout_remaining(&anemo_timer.timeout) <= 0 &&
-           z_timeout_remaining(next) > 1;
+        anemo_timer.timeout.node.next == anemo_timer.list
+            ? NULL
+            : CONTAINER_OF(anemo_timer.timeout.node.next, struct _timeout, node);
+    /* An interrupt that serves both is the longest there is, so that case is seen with no call. */
+    if (next && next->dticks <= 1)
+        return false;
+    anemo_recorder_enter(ANEMO_PLACE_INLINE); /* asking the kernel is slow */
+    bool is_alone =
+        z_timeout_remaining(&anemo_timer.timeout) <= 0 && (!next || z_timeout_remaining(next) > 1);
+    anemo_recorder_exit();
+    return is_alone;
 #else
     return false;
 #endif
