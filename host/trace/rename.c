@@ -13,7 +13,8 @@ void trace_guess_role(struct trace *trace, uint32_t thread, bool may_be_recorder
         return;
     struct trace_thread *row = &trace->threads.items[thread];
     const char *name = trace_text(trace, row->name);
-    row->is_idle = strncmp(name, "idle", 4) == 0 && !name[4 + strspn(name + 4, " 0123456789")];
+    bool starts_as_idle = strncmp(name, "idle", 4) == 0 || strncmp(name, "IDLE", 4) == 0;
+    row->is_idle = starts_as_idle && !name[4 + strspn(name + 4, " 0123456789")];
     row->is_recorder = may_be_recorder && strcmp(name, "anemo") == 0;
 }
 

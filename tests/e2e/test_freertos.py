@@ -76,10 +76,22 @@ def test_each_kind_of_wait_names_its_object():
         "event_wait": rounds,
         "notify_wait": 19,
     }
-    assert (waits["queue_get"]["object"], waits["notify_wait"]["object"]) == (
-        "readings",
-        "listener",
-    )
+    objects = [waits[call]["object"] for call in ("queue_get", "event_wait", "notify_wait")]
+    assert objects == ["readings", "flags", "listener"]
+
+
+def test_the_idle_task_is_known_in_a_ring_that_has_lost_the_start():
+    figures = report(STREAMS / "ring.ctf")
+    assert figures["lost_events"] > 0
+    assert [task["name"] for task in figures["threads"] if task["idle"]] == ["IDLE"]
+
+
+def test_the_applications_suspensions_of_the_scheduler_are_lockouts():
+    """Of the kernel's own, only that of uxTaskGetSystemState() is."""
+    display, judge = report(PIPELINE)["lockouts"]
+    assert (display["worst_thread"], judge["worst_thread"]) == ("display", "judge")
+    assert display["count"] == value_of(PIPELINE, "timer interrupts")
+    assert display["length"]["min_ns"] == pytest.approx(2 * MS, rel=0.03)
 
 
 def test_a_timers_callback_is_a_span():

@@ -222,6 +222,9 @@ ANEMO_CALL_(void, anemo_set_name,
 /* Names an interrupt, with storage of its own as ANEMO_THREAD_NAME() has. */
 #define ANEMO_INTERRUPT_NAME(number, name) ANEMO_SET_NAME_(ANEMO_NAME_INTERRUPT, number, name)
 
+/* Likewise names a kernel's object by its address, for one that is not static. */
+#define ANEMO_OBJECT_NAME(object, name) ANEMO_SET_NAME_(ANEMO_NAME_OBJECT, object, name)
+
 #ifdef __cplusplus
 }
 #endif
