@@ -47,10 +47,11 @@ def test_tasks_take_the_time_that_the_kernel_counts_without_the_recorder():
 
 
 def test_a_stacks_headroom_is_the_kernels_high_water_mark():
-    regions = report(PIPELINE)["memory_regions"]
-    for name in "IDLE", "filter", "logger", "display":
+    stream = STREAMS / "deadlock.ctf"  # whose stacks cannot grow after the last sample
+    regions = report(stream)["memory_regions"]
+    for name in "radio", "storage", "Tmr Svc":
         stack = named(regions, name)
-        kernels = int(stated(PIPELINE, name)[-1]["second_value"])
+        kernels = int(stated(stream, name)[-1]["second_value"])
         assert stack["size_bytes"] - stack["peak_bytes"] == kernels
 
 
