@@ -126,7 +126,8 @@ function Span({ id, isPreview }: { id: number; isPreview?: boolean }) {
           limit={8}
           columns={[
             {
-              title: span.away_is_estimate ? "Off the CPU, shared out from totals" : "Off the CPU",
+              title: span.away_is_estimate ? "Off the CPU, estimated" : "Off the CPU",
+              ...(span.away_is_estimate && { help: "Shared out from totals" }),
               value: cause,
             },
             { title: "×", help: "How often", value: (row) => row.count || null, format: count },
