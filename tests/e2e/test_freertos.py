@@ -163,3 +163,19 @@ def test_cmsis_rtos_has_its_names_and_tickless_idle_keeps_the_kernels_time():
     assert named(figures["spans"], "power_state tickless")["wall_ns"] > 0.8 * figures["duration_ns"]
     offsets = [int(row["start_ns"]) - int(row["value"]) * MS for row in stated(stream, "kernel ms")]
     assert len(offsets) == 12 and max(offsets) - min(offsets) < MS
+
+
+def test_the_time_follows_the_boards_through_sleeps_that_interrupts_cut_short():
+    marks = stated(STREAMS / "sleepy.ctf", "board us")
+    offsets_us = [int(row["start_ns"]) / 1000 - int(row["value"]) for row in marks]
+    assert len(marks) == 11 and max(offsets_us) - min(offsets_us) < 100
+
+
+def test_samples_give_a_tasks_functions_their_shares():
+    heavy, light = range(0x195C, 0x1966), range(0x1966, 0x1970)
+    rows = report(STREAMS / "sampled.ctf", "--all")["profile"]["functions"]
+    heavy_samples, light_samples = (
+        sum(row["self_samples"] for row in rows if row["name"] in names)
+        for names in ([f"{address:#010x}" for address in code] for code in (heavy, light))
+    )
+    assert heavy_samples / (heavy_samples + light_samples) == pytest.approx(0.75, abs=0.02)
