@@ -118,7 +118,7 @@ tidy-device:
 	$(TIDY) tests/steps/*.c device/link/uart.c -- $(TIDY_FLAGS) -Itests/steps \
 	  -DANEMO_UART=ANEMO_UART_BY_DMA
 	$(TIDY) examples/board/*.c examples/demo/*.c $(filter-out %/steps.c,$(wildcard bench/device/*.c)) \
-	  tests/firmware/*.c examples/tutorial/*.c -- $(TIDY_M3) -DBENCH_PAIRS=1 -Iexamples/demo
+	  tests/firmware/*.c examples/tutorial/*.c -- $(TIDY_M3) -DBENCH_PAIRS=1 -DCORE=0 -Iexamples/demo
 	$(TIDY) device/ports/posix/*.c examples/posix/*.c tests/firmware/posix/*.c -- $(TIDY_FLAGS) \
 	  -Idevice/ports/posix
 	$(TIDY) tests/firmware/posix/*.cpp -- -Idevice/include

@@ -1,8 +1,10 @@
 #include "analysis/still_blocked.h"
 
 #include "analysis/doubt.h"
-#include "base/search.h"
-#include "trace/sources.h"
+#include "analysis/sums.h"
+
+/* A thread whose state is hidden by totals is listed once it has not run for so long. */
+#define LEAST_SUMMED_WAIT_NS INT64_C(1000000000)
 
 struct survey {
     const struct trace *trace;
@@ -10,6 +12,7 @@ struct survey {
     int64_t end;
     struct map living_by_id;
     VEC(struct blocked_thread) deadlocked; /* by thread; zeroed for any other */
+    VEC(int64_t) summed_until; /* by thread: the end of the last period in which it ran */
 };
 
 static int64_t end_for(const struct survey *survey, uint32_t thread)
@@ -73,6 +76,34 @@ static bool list_living(struct survey *survey)
     return true;
 }
 
+static bool list_summed(struct survey *survey)
+{
+    const struct trace *trace = survey->trace;
+    if (!VEC_EXTEND(&survey->summed_until, trace->threads.count))
+        return false;
+    struct rows_range sums = sums_of(trace, periods_in(trace, (struct window){0, survey->end}));
+    for (size_t i = sums.first; i < sums.end; i++) {
+        const struct trace_sum *sum = &trace->sums.items[i];
+        if (sum->thread != NO_INDEX && (sum->count || sum->cpu))
+            survey->summed_until.items[sum->thread] = trace->periods.items[sum->period].end;
+    }
+    return true;
+}
+
+/* Whether nothing but summed switches has kept its state unknown from then on. */
+static bool is_only_summed(const struct survey *survey, uint32_t thread, int64_t since)
+{
+    const struct trace *trace = survey->trace;
+    int64_t end = end_for(survey, thread);
+    struct rows_range periods = periods_in(trace, (struct window){since, since});
+    bool has_switches = false;
+    for (size_t i = periods.first; i < periods.end; i++)
+        has_switches |= trace->periods.items[i].has_switches;
+    return has_switches &&
+           trace_boot_end(trace, trace->threads.items[thread].source, since) >= end &&
+           ROWS_BEFORE(&trace->gaps, start, since) == ROWS_BEFORE(&trace->gaps, start, end);
+}
+
 static void find_holder(const struct survey *survey, struct blocked_thread *row)
 {
     const struct trace *trace = survey->trace;
@@ -93,25 +124,48 @@ static void find_holder(const struct survey *survey, struct blocked_thread *row)
     row->holder_has_ended = state && state->state == THREAD_EXITED;
 }
 
-static bool add_thread(struct still_blocked *blocked, const struct survey *survey, uint32_t thread)
+static struct blocked_thread wait_in(const struct survey *survey, uint32_t thread,
+                                     const struct trace_state *state, int64_t until)
+{
+    struct blocked_thread row = {thread,      state->cause, NO_INDEX,
+                                 state->time, until,        .timeout = state->timeout};
+    if (row.site != NO_INDEX)
+        find_holder(survey, &row);
+    return row;
+}
+
+/* Totals do not say what became of a thread, but they do say whether it ran. */
+static bool find_wait(const struct survey *survey, uint32_t thread, struct blocked_thread *row)
 {
     const struct trace_thread *owner = &survey->trace->threads.items[thread];
     const struct trace_state *state = last_state(survey, thread);
-    struct blocked_thread row = survey->deadlocked.items[thread];
-    if (!row.is_deadlocked) {
-        if (!state || state->state != THREAD_BLOCKED || owner->is_recorder)
-            return true;
-        int64_t end = end_for(survey, thread);
-        row = (struct blocked_thread){thread,
-                                      state->cause,
-                                      NO_INDEX,
-                                      state->time,
-                                      state == VEC_LAST(&owner->states) ? end
-                                                                        : MIN(state[1].time, end),
-                                      .timeout = state->timeout};
-        if (row.site != NO_INDEX)
-            find_holder(survey, &row);
+    int64_t end = end_for(survey, thread);
+    if (!state || owner->is_recorder || owner->is_idle)
+        return false;
+    if (state->state == THREAD_BLOCKED) {
+        bool is_last = state == VEC_LAST(&owner->states);
+        *row = wait_in(survey, thread, state, is_last ? end : MIN(state[1].time, end));
+        return true;
     }
+    if (state->state != THREAD_UNKNOWN || !is_only_summed(survey, thread, state->time))
+        return false;
+    int64_t ran_until = survey->summed_until.items[thread];
+    enum thread_state before = state == owner->states.items ? THREAD_UNKNOWN : state[-1].state;
+    if (ran_until <= state->time && before == THREAD_BLOCKED) {
+        *row = wait_in(survey, thread, state - 1, end);
+        return true;
+    }
+    *row = (struct blocked_thread){thread, NO_INDEX,         NO_INDEX, MAX(ran_until, state->time),
+                                   end,    .is_summed = true};
+    return (ran_until > state->time || before == THREAD_RUNNING) &&
+           end - row->since >= LEAST_SUMMED_WAIT_NS;
+}
+
+static bool add_thread(struct still_blocked *blocked, const struct survey *survey, uint32_t thread)
+{
+    struct blocked_thread row = survey->deadlocked.items[thread];
+    if (!row.is_deadlocked && !find_wait(survey, thread, &row))
+        return true;
     if (!VEC_PUSH(&blocked->rows))
         return false;
     *VEC_LAST(&blocked->rows) = row;
@@ -123,11 +177,12 @@ bool still_blocked_find(struct still_blocked *blocked, const struct trace *trace
 {
     struct survey survey = {
         trace, analysis, .end = MIN(filter_window(&analysis->filter, trace).to, trace_end(trace))};
-    bool done = list_deadlocked(&survey) && list_living(&survey);
+    bool done = list_deadlocked(&survey) && list_living(&survey) && list_summed(&survey);
     for (uint32_t thread = 0; done && thread < trace->threads.count; thread++)
         done =
             !filter_has_thread(&analysis->filter, thread) || add_thread(blocked, &survey, thread);
     map_free(&survey.living_by_id);
     VEC_FREE(&survey.deadlocked);
+    VEC_FREE(&survey.summed_until);
     return done;
 }

@@ -11,6 +11,7 @@ struct blocked_thread {
     uint8_t timeout; /* enum wait_timeout */
     bool is_deadlocked, holder_has_ended;
     bool has_holder; /* its object is of a kind that has one */
+    bool is_summed; /* only totals show that it no longer runs, so it may also be asleep or ready */
 };
 
 struct still_blocked {

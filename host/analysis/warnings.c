@@ -256,8 +256,11 @@ static void warn_of_memory(struct warner *warner)
             out_text(line, "possible leak: the use of ");
             trace_series_name(warner->trace, i, line);
             out_printf(line,
-                       " grows steadily, by %s bytes a second until %s; check that all is freed",
-                       units_real(row->growth).text, units_instant(row->grew_until).text);
+                       " grows steadily, by %s bytes a second until %s; check that all is freed%s",
+                       units_real(row->growth).text, units_instant(row->grew_until).text,
+                       warner->analysis->allocations.rows.count
+                           ? ""
+                           : ", or record the class heaps to see who holds it");
         }
         end_warning(warner);
     }

@@ -162,7 +162,9 @@ struct trace *merge_traces(struct merge_inputs *inputs, struct error *error)
 {
     struct trace *merged = trace_new();
     struct alignments all = {inputs, .merged = merged};
-    bool done = merged || error_no_memory(error);
+    bool done = merged != NULL;
+    if (!done)
+        error_no_memory(error);
     for (size_t i = 0; done && i < inputs->count; i++)
         done = check_input(&inputs->items[i], error);
     if (done && align_sources(&all))

@@ -85,7 +85,7 @@ static const char *note_on(const struct trace *trace)
         if (site->key.kind == SITE_KERNEL && site->key.address)
             return NULL;
     }
-    return "to name the objects, record kernel calls";
+    return "to name the objects and find deadlocks, record kernel calls";
 }
 
 void write_still_blocked(struct report *report)
@@ -112,8 +112,10 @@ void write_still_blocked(struct report *report)
                NULL_IF(row->timeout == TIMEOUT_UNKNOWN));
         COLUMN(report, "deadlocked", NULL, AS_FLAG(row->is_deadlocked));
         COLUMN(report, "holder_ended", NULL, AS_FLAG(row->holder_has_ended));
+        COLUMN(report, "summed", NULL, AS_FLAG(row->is_summed));
         COLUMN(report, NULL, "",
-               AS_TEXT(row->is_deadlocked                ? "deadlock"
+               AS_TEXT(row->is_summed                    ? "or asleep, or starved"
+                       : row->is_deadlocked              ? "deadlock"
                        : row->holder_has_ended           ? "the holder has ended"
                        : row->timeout == TIMEOUT_LIMITED ? "has a timeout"
                                                          : ""));

@@ -230,3 +230,17 @@ def test_no_other_fixture_has_one():
     ]
     assert len(traces) > 50
     assert [path for path in traces if report(path)["deadlocks"]] == []
+
+
+def test_threads_that_stop_while_switches_are_summed_are_listed():
+    """The same deadlock, at 0.44 s of 5.3, with no kernel calls and over the CPU budget."""
+    stream = FIXTURES / "zephyr/deadlock-summed.ctf"
+    rows = {row["thread"]: row for row in report(stream)["still_blocked"]}
+    assert {name: row["summed"] for name, row in rows.items()} == {
+        "config": True,
+        "sensor": True,
+        "sysworkq": False,
+    }
+    assert 0.44e9 < rows["sensor"]["since_ns"] < 0.95e9
+    early = report(stream, "--to", "1s")["still_blocked"]
+    assert [row["thread"] for row in early] == ["sysworkq"]

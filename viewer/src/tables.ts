@@ -618,6 +618,7 @@ export interface Report {
     has_timeout: boolean | null;
     deadlocked: boolean;
     holder_ended: boolean;
+    summed: boolean;
   }[];
   lockouts: {
     function: string;
