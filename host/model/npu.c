@@ -153,3 +153,10 @@ bool npu_total(struct npu_totals *totals, const struct npu *npu)
     }
     return true;
 }
+
+const struct model *npu_model_or_blank(const struct model *model)
+{
+    static struct npu empty;
+    static const struct model blank = {.npu = &empty};
+    return model && model->npu ? model : &blank;
+}

@@ -73,4 +73,7 @@ struct npu_totals {
 /* False when memory runs out. The caller frees `sources` either way. */
 bool npu_total(struct npu_totals *totals, const struct npu *npu);
 
+/* In place of NULL, or of a model with no `npu`, gives one whose `npu` is empty. */
+const struct model *npu_model_or_blank(const struct model *model);
+
 #endif

@@ -200,9 +200,7 @@ static void write_streams(struct report *report, const struct model_profile *pro
 
 static void write_decoded(struct report *report, const struct model_profile *profile)
 {
-    static struct npu no_npu;
-    static struct model none = {.npu = &no_npu};
-    const struct model *model = profile->model && profile->model->npu ? profile->model : &none;
+    const struct model *model = npu_model_or_blank(profile->model);
     const struct npu_totals *totals = &profile->npu.totals;
     COLUMN(report, "is_whole", NULL, AS_FLAG(totals->is_whole));
     COLUMN(report, "count", NULL, AS_COUNT(totals->all.operations));
