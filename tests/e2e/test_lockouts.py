@@ -43,6 +43,10 @@ def test_handlers_are_spans_under_their_names(bare):
     assert item["file"].endswith("tests/firmware/lockouts.c")
 
 
+def test_a_broken_frame_is_not_followed(bare):
+    assert named(report(*bare)["marks"], "unlock in a broken frame")["count"] == 1
+
+
 def test_lockouts_are_named_and_timed(bare):
     """Neither a short lock is among them, nor a timer that waited for another interrupt."""
     found = lockouts(report(*bare))

@@ -121,9 +121,17 @@ static APART void lock_briefly(void)
     anemo_scheduler_unlocks();
 }
 
+/* What a frame holds after a stack overflow. Reading there would fault. */
+static void meet_broken_frame(void)
+{
+    static const volatile uintptr_t painted = 0xAAAAAAAA;
+    ANEMO_MARK("unlock in a broken frame", anemo_find_unlock(painted));
+}
+
 int main(void)
 {
     start_recording();
+    meet_broken_frame();
     anemo_describe_lockouts(true);
     board_enable(BOARD_SYSTICK, 0x80);
     board_enable(BOARD_SPARE, 0x40);

@@ -3,6 +3,7 @@
 #define ANEMO_HELD_OFF_H
 
 #include "dwt.h"
+#include "recorder.h"
 
 #define ANEMO_INTERRUPT_STATE ANEMO_REGISTER(0xE000ED04)
 
@@ -25,7 +26,8 @@ ANEMO_INLINE_ bool anemo_waited_for_handler(uint32_t state, int number)
 }
 
 /* The instruction that unlocked interrupts just before `pc`, or 0. A barrier may lie between. With
- * none, the interrupt was late for another reason, and the code at `pc` is not to blame. */
+ * none, the interrupt was late for another reason, and the code at `pc` is not to blame. After a
+ * fault `pc` may be anything, so only the image is read. */
 ANEMO_INLINE_ uintptr_t anemo_find_unlock(uintptr_t pc)
 {
     enum {
@@ -33,6 +35,9 @@ ANEMO_INLINE_ uintptr_t anemo_find_unlock(uintptr_t pc)
         CPSIE_I = 0xB662,
         MSR_TO_A_MASK = 0x8810 /* its second half; the low two bits say which mask */
     };
+    uintptr_t offset = pc - (uintptr_t)ANEMO_IMAGE_START;
+    if (pc & 1 || offset < REACH * sizeof(uint16_t) || offset > ANEMO_IMAGE_SIZE)
+        return 0;
     for (const uint16_t *code = (const uint16_t *)pc - 1; code >= (const uint16_t *)pc - REACH;
          code--) {
         if (*code == CPSIE_I || (*code & ~3U) == MSR_TO_A_MASK)

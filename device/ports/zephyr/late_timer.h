@@ -24,12 +24,14 @@ ANEMO_LOCAL uint32_t in_clock_ticks(uint32_t cycles)
     return (uint32_t)((uint64_t)cycles * anemo_recorder.clock_hz / sys_clock_hw_cycles_per_sec());
 }
 
-/* A handler that locks interrupts shows by its own length, and the idle thread locks to sleep. */
+/* A handler that locks interrupts shows by its own length, and the idle thread locks to sleep.
+ * A thread that a fault has just ended may have no stack to read. */
 ANEMO_LOCAL __attribute__((noinline)) void blame_thread(int number, uint32_t late)
 {
     const struct anemo_levels *levels = anemo_these_levels();
     uint32_t period = anemo_systick_period();
     if (levels->depth || levels->role != ANEMO_ROLE_APPLICATION || late >= period ||
+        _kernel.cpus[0].current->base.thread_state & _THREAD_DEAD ||
         anemo_waited_for_handler(late_timer.state_at_exit, number))
         return;
     uintptr_t unlock = anemo_find_unlock(((const struct __basic_sf *)__get_PSP())->pc);
