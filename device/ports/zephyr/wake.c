@@ -41,8 +41,10 @@ bool anemo_first_timer_is_due_alone(void)
     if (next && next->dticks <= 1)
         return false;
     anemo_recorder_enter(ANEMO_PLACE_INLINE); /* asking the kernel is slow */
-    bool is_alone =
-        z_timeout_remaining(&anemo_timer.timeout) <= 0 && (!next || z_timeout_remaining(next) > 1);
+    /* SysTick has no other users, and after a short period it may fire once more for nothing. */
+    bool is_ours = (IS_ENABLED(CONFIG_CORTEX_M_SYSTICK) && fires_soon) ||
+                   z_timeout_remaining(&anemo_timer.timeout) <= 0;
+    bool is_alone = is_ours && (!next || z_timeout_remaining(next) > 1);
     anemo_recorder_exit();
     return is_alone;
 #else
