@@ -8,7 +8,9 @@
 struct anemo_levels anemo_levels[ANEMO_CPUS];
 
 static uint16_t own_cost; /* sixteenths of a tick that a level of the recorder's takes unseen */
-static uint16_t stating_ticks; /* more, if it ends with a record of its time: as for any event */
+
+/* What a record of that time takes: as much as an event, less its lock and its clock. */
+static uint16_t stating_ticks;
 
 /* The caller holds the lock. What is left over counts the next time. */
 ANEMO_INLINE_ uint32_t whole_ticks(uint32_t sixteenths)
@@ -219,19 +221,24 @@ void anemo_change_role(uint32_t thread, enum anemo_role role, enum anemo_switch_
 }
 
 ANEMO_PROBE(nothing, (void)0)
+ANEMO_PROBE(clock, ANEMO_WITH_LOCK((void)anemo_port_clock()))
 ANEMO_PROBE(own, anemo_enter_own(ANEMO_COST_NONE); anemo_leave(false))
 
 void anemo_calibrate_levels(const struct anemo_setup *setup)
 {
     struct anemo_measurement empty;
     struct anemo_measurement own;
+    struct anemo_measurement clock;
     (void)setup;
     anemo_measure(probe_nothing, 0, &empty);
     anemo_measure(probe_own, 0, &own);
     if (own.total - empty.total <= UINT16_MAX) /* and not below zero */
         own_cost = (uint16_t)(own.total - empty.total);
+    anemo_measure(probe_clock, 0, &clock);
     const struct anemo_costs *event = &anemo_recorder.costs[ANEMO_COST_PLAIN];
-    stating_ticks = (uint16_t)((event->before + event->after) / ANEMO_COST_SCALE);
+    uint32_t writing = event->before + event->after - (clock.total - empty.total);
+    if (writing <= UINT16_MAX)
+        stating_ticks = (uint16_t)(writing / ANEMO_COST_SCALE);
 }
 
 #endif
