@@ -26,7 +26,9 @@ const selectionCodec: Codec<Selection> = {
   parse(text) {
     const [, type, id, time] =
       /^(span|mark|site|thread|series|state|round),(\d{1,9})(?:,(\d{1,16}))?$/.exec(text) ?? [];
-    return type ? ({ type, id: Number(id), time: Number(time ?? 0) } as Selection) : undefined;
+    if (type === "state" || type === "round")
+      return { type, id: Number(id), time: Number(time ?? 0) };
+    return type ? ({ type, id: Number(id) } as Selection) : undefined;
   },
   print: (item) => `${item.type},${item.id}${"time" in item ? `,${item.time}` : ""}`,
 };
