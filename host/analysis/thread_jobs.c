@@ -9,7 +9,7 @@ enum {
 
 #define SAME_PERIOD 0.05
 
-struct wait {
+struct ended_wait {
     size_t state;
     int64_t length, signal;
     uint32_t kind;
@@ -21,7 +21,7 @@ struct kind_of_wait {
 };
 
 struct waits {
-    VEC(struct wait) rows; /* those that ended */
+    VEC(struct ended_wait) rows; /* those that ended */
     VEC(struct kind_of_wait) kinds;
     struct map kinds_by_key;
 };
@@ -51,9 +51,9 @@ static bool add_wait(struct waits *waits, const struct trace *trace,
     if (state->state != THREAD_ASLEEP && state->cause == NO_INDEX)
         key = interrupt ? map_pair(THREAD_STATE_COUNT, interrupt->site)
                         : map_pair(THREAD_STATE_COUNT + 1, waker);
-    struct wait wait = {index, state[1].time - state->time,
-                        interrupt ? MAX(interrupt->start, state->time) : state[1].time,
-                        map_get(&waits->kinds_by_key, key)};
+    struct ended_wait wait = {index, state[1].time - state->time,
+                              interrupt ? MAX(interrupt->start, state->time) : state[1].time,
+                              map_get(&waits->kinds_by_key, key)};
     if (wait.kind >= waits->kinds.count) {
         wait.kind = (uint32_t)waits->kinds.count;
         if (!VEC_PUSH(&waits->kinds) || !map_put(&waits->kinds_by_key, key, wait.kind))
@@ -71,7 +71,7 @@ static bool add_wait(struct waits *waits, const struct trace *trace,
 /* It lasts until state `end`, unless the trace loses sight of the thread. A last wait that never
  * ends is taken for the release's if it looks the same. */
 static struct activation activation_after(const struct trace *trace, uint32_t thread,
-                                          const struct wait *wait, size_t end)
+                                          const struct ended_wait *wait, size_t end)
 {
     const struct trace_thread *row = &trace->threads.items[thread];
     const struct trace_state *release = &row->states.items[wait->state];
@@ -110,9 +110,9 @@ static struct candidate try_waits(struct task_search *search, uint32_t thread,
                                   const struct waits *waits, uint32_t kind, int64_t shortest)
 {
     struct candidate candidate = {0};
-    const struct wait *previous = NULL;
+    const struct ended_wait *previous = NULL;
     for (size_t i = 0; i <= waits->rows.count && !search->tasks->failed; i++) {
-        const struct wait *wait = i < waits->rows.count ? &waits->rows.items[i] : NULL;
+        const struct ended_wait *wait = i < waits->rows.count ? &waits->rows.items[i] : NULL;
         if (wait && (wait->kind != kind || wait->length < shortest))
             continue;
         if (previous && VEC_PUSH(&candidate.activations.rows))
