@@ -111,6 +111,12 @@ static uint32_t find_usual(const struct task *task)
     return in_time == NO_INDEX ? median : in_time;
 }
 
+static void keep_worst(struct task *task)
+{
+    VEC_SORT(&task->late, compare_late);
+    task->late.count = MIN(task->late.count, MOST_LATE_ROUNDS);
+}
+
 /* The worst is listed even if it is in time. */
 static void list_late(struct tasks *tasks, struct task *task)
 {
@@ -126,9 +132,10 @@ static void list_late(struct tasks *tasks, struct task *task)
             *VEC_LAST(&task->late) = late;
         else
             tasks->failed = true;
+        if (task->late.count / 4 == MOST_LATE_ROUNDS)
+            keep_worst(task);
     }
-    VEC_SORT(&task->late, compare_late);
-    task->late.count = MIN(task->late.count, MOST_LATE_ROUNDS);
+    keep_worst(task);
 }
 
 void tasks_explain(struct tasks *tasks, const struct trace *trace)

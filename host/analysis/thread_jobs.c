@@ -169,13 +169,13 @@ static void find_job(struct task_search *search, uint32_t thread, int64_t hidden
         VEC_FREE(&loser.activations.rows);
         best = wins ? candidate : best;
     }
+    VEC_FREE(&waits.rows);
+    VEC_FREE(&waits.kinds);
+    map_free(&waits.kinds_by_key);
     if (best.rhythm.period)
         search_add_job(search, (struct task){TASK_THREAD, thread, NO_INDEX, .hidden = hidden},
                        &best.activations, best.rhythm);
     VEC_FREE(&best.activations.rows);
-    VEC_FREE(&waits.rows);
-    VEC_FREE(&waits.kinds);
-    map_free(&waits.kinds_by_key);
 }
 
 void find_thread_jobs(struct task_search *search)
