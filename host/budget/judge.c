@@ -351,7 +351,6 @@ static void judge_deadlocks(struct judgement *judgement, const struct rule *rule
     judgement_conclude(judgement, rule, NULL, "trace", broken);
 }
 
-/* These need no rule: a model that fails is fast and small for the wrong reason. */
 /* The rules on losses that a budget gets unasked have no line. */
 static void refuse_for_model(struct judgement *judgement, const struct rule *rule)
 {
@@ -375,6 +374,7 @@ static void judge_streams(struct judgement *judgement, const struct trace *trace
     }
 }
 
+/* These need no rule: a model that fails is fast and small for the wrong reason. */
 static void judge_models(struct judgement *judgement, const struct measures *measures)
 {
     const struct trace *trace = measures->trace;

@@ -52,7 +52,7 @@ static void write_caller(struct report *report, uint32_t site)
     const struct site_key *key = &trace->sites.items[site].key;
     const struct trace_symbol *found = trace_find_symbol(trace, key->address);
     struct trace_symbol symbol = found ? *found : (struct trace_symbol){0};
-    COLUMN(report, "function", NULL, NAME_OF(trace_caller_name, site));
+    COLUMN(report, "function", NULL, NAME_OF(trace_object_name, site));
     COLUMN(report, NULL, "caller", .type = TYPE_PROSE, .write_name = trace_caller_place,
            .natural = site);
     COLUMN(report, "file", NULL, AS_KNOWN_TEXT(trace, symbol.file));
@@ -99,7 +99,7 @@ void write_allocations(struct report *report)
     }
     TABLE (table, report, .measure = &allocation_measure, .ranking = place_callers(report)) {
         const struct allocator *row = ROW_AT(&allocations->rows, table.index);
-        COLUMN(report, NULL, NULL, NAME_OF(trace_caller_name, row->site));
+        COLUMN(report, NULL, NULL, NAME_OF(trace_object_name, row->site));
         write_figures(report, row, row->held.leaks);
     }
 }

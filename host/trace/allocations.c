@@ -42,17 +42,11 @@ enum allocation_role trace_allocation_role(const struct trace *trace, uint32_t s
     return role;
 }
 
-void trace_caller_name(const struct trace *trace, uint32_t site, struct out *out)
-{
-    trace_source_prefix(trace, trace->sites.items[site].key.source, out);
-    trace_address_name(trace, trace->sites.items[site].key.address, out);
-}
-
 void trace_caller_place(const struct trace *trace, uint32_t site, struct out *out)
 {
     const struct trace_symbol *symbol =
         trace_find_symbol(trace, trace->sites.items[site].key.address);
-    trace_caller_name(trace, site, out);
+    trace_object_name(trace, site, out);
     if (!symbol || !symbol->file || !symbol->line)
         return;
     const char *file = trace_text(trace, symbol->file);

@@ -18,8 +18,7 @@ uint32_t trace_allocation_site(struct trace *trace, enum allocation_role role,
                                enum series_kind kind, uint32_t pool, uint32_t caller);
 enum allocation_role trace_allocation_role(const struct trace *trace, uint32_t site);
 
-/* For the site of a caller: its function; that with its file's name and line; and its pool. */
-void trace_caller_name(const struct trace *trace, uint32_t site, struct out *out);
+/* For the site of a caller: its trace_object_name() with its file's name and line; and its pool. */
 void trace_caller_place(const struct trace *trace, uint32_t site, struct out *out);
 void trace_pool_name(const struct trace *trace, uint32_t site, struct out *out);
 

@@ -23,7 +23,7 @@ void trace_source_prefix(const struct trace *trace, uint32_t source, struct out 
 /* The symbol at an address, or the address in hexadecimal. */
 void trace_address_name(const struct trace *trace, uint64_t address, struct out *out);
 
-/* The two parts of a kernel site's name. */
+/* The two parts of a kernel site's name. The first also names an allocation's caller. */
 void trace_object_name(const struct trace *trace, uint32_t site, struct out *out);
 void trace_operation_name(const struct trace *trace, uint32_t site, struct out *out);
 
