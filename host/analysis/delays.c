@@ -260,8 +260,8 @@ static bool find(struct finder *finder, size_t first_span, int64_t whole)
     const struct trace *trace = finder->trace;
     finder->window = (struct window){finder->leg.from, finder->leg.to};
     struct rows_range periods = periods_in(trace, finder->window);
-    for (size_t i = periods.first; i < periods.end; i++)
-        finder->has_summed_switches |= trace->periods.items[i].has_switches;
+    finder->has_summed_switches =
+        sums_switches(trace, periods, trace->threads.items[finder->leg.thread].source);
     stretches_find(&finder->stretches, trace, finder->claims, &finder->leg);
     take_interrupts(finder, first_span);
     VEC_EACH (stretch, &finder->stretches.rows)

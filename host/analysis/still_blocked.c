@@ -95,12 +95,9 @@ static bool is_only_summed(const struct survey *survey, uint32_t thread, int64_t
 {
     const struct trace *trace = survey->trace;
     int64_t end = end_for(survey, thread);
-    struct rows_range periods = periods_in(trace, (struct window){since, since});
-    bool has_switches = false;
-    for (size_t i = periods.first; i < periods.end; i++)
-        has_switches |= trace->periods.items[i].has_switches;
-    return has_switches &&
-           trace_boot_end(trace, trace->threads.items[thread].source, since) >= end &&
+    uint32_t source = trace->threads.items[thread].source;
+    return sums_switches(trace, periods_in(trace, (struct window){since, since}), source) &&
+           trace_boot_end(trace, source, since) >= end &&
            ROWS_BEFORE(&trace->gaps, start, since) == ROWS_BEFORE(&trace->gaps, start, end);
 }
 

@@ -62,4 +62,23 @@ static inline uint32_t sum_source(const struct trace *trace, const struct trace_
                                  : trace->sites.items[sum->site].key.source;
 }
 
+/* The sources of a merged trace share its periods, and only their threads' sums tell them apart. */
+static inline bool sums_switches(const struct trace *trace, struct rows_range periods,
+                                 uint32_t source)
+{
+    for (size_t period = periods.first; period < periods.end; period++) {
+        if (!trace->periods.items[period].has_switches)
+            continue;
+        if (!source)
+            return true;
+        struct rows_range sums = sums_of(trace, (struct rows_range){period, period + 1});
+        for (size_t i = sums.first; i < sums.end; i++) {
+            const struct trace_sum *sum = &trace->sums.items[i];
+            if (sum->thread != NO_INDEX && sum_source(trace, sum) == source)
+                return true;
+        }
+    }
+    return false;
+}
+
 #endif

@@ -1,5 +1,6 @@
 /* Finds the threads that are released regularly, and which of their waits ends in the release. */
 #include "analysis/interrupts.h"
+#include "analysis/sums.h"
 #include "analysis/task_search.h"
 #include "analysis/threads.h"
 
@@ -178,16 +179,26 @@ static void find_job(struct task_search *search, uint32_t thread, int64_t hidden
     VEC_FREE(&best.activations.rows);
 }
 
+static int64_t summed_time(const struct task_search *search, uint32_t source)
+{
+    int64_t time = 0;
+    for (size_t i = 0; i < search->trace->periods.count; i++) {
+        const struct trace_period *period = &search->trace->periods.items[i];
+        if (sums_switches(search->trace, (struct rows_range){i, i + 1}, source))
+            time += window_overlap(search->window, period->start, period->end);
+    }
+    return time;
+}
+
 void find_thread_jobs(struct task_search *search)
 {
     const struct trace *trace = search->trace;
-    int64_t summed = 0;
-    VEC_EACH (period, &trace->periods)
-        summed +=
-            period->has_switches ? window_overlap(search->window, period->start, period->end) : 0;
+    int64_t summed[TRACE_MAX_SOURCES + 1] = {0};
+    for (uint32_t source = 0; source <= trace->sources.count; source++)
+        summed[source] = summed_time(search, source);
     for (uint32_t i = 0; i < trace->threads.count && !search->tasks->failed; i++) {
         const struct trace_thread *thread = &trace->threads.items[i];
         if (!thread->is_idle && !thread->is_recorder && filter_has_thread(search->filter, i))
-            find_job(search, i, summed);
+            find_job(search, i, summed[thread->source]);
     }
 }

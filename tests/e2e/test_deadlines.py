@@ -180,3 +180,11 @@ def test_a_saved_trace_keeps_its_flows_and_given_deadlines(product, tmp_path, na
     assert named(saved["flows"], "window")["misses"] == len(product.late_windows(50 * MS))
     for key in "jobs", "flows", "late_rounds", "late_causes":
         assert saved[key] == original[key]
+
+
+def test_one_core_s_totals_hide_no_round_of_another():
+    summed = FIXTURES / "zephyr/late-loop-summed.ctf"
+    merged = report(PERIODIC, summed)
+    assert job(merged, "periodic/control")["coverage"] == 1
+    alone = job(report(summed), "control")["coverage"]
+    assert job(merged, "late-loop-summed/control")["coverage"] == pytest.approx(alone, abs=0.005)
