@@ -88,10 +88,7 @@ function StillBlocked({ rows }: { rows: Report["still_blocked"] }) {
             value: (row) => row.thread,
             alarm: (row) => (row.deadlocked ? "deadlock" : null),
           },
-          {
-            title: "Waits for",
-            value: (row) => (row.summed ? "unknown; it may be asleep, or starved" : row.object),
-          },
+          { title: "Waits for", value: (row) => (row.summed ? "maybe asleep" : row.object) },
           { title: "Call", value: (row) => row.call, isOptional: true },
           {
             title: "Held by",
