@@ -8,4 +8,4 @@ from wine import ENVIRONMENT, LOADER
 
 def test_the_windows_download_runs(tmp_path):
     folder = unpack("windows-x86_64.zip", tmp_path / "mes téléchargements")
-    assert_reports_and_serves([LOADER, "anemo.exe"], cwd=folder, env=os.environ | ENVIRONMENT)
+    assert_reports_and_serves([*LOADER, "anemo.exe"], cwd=folder, env=os.environ | ENVIRONMENT)

@@ -13,7 +13,9 @@ ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / "build/wine"
 PREFIX = FOLDER / "prefix"
 PROGRAM = ROOT / "build/windows/anemo.exe"
-LOADER, SERVER = "/usr/lib/wine/wine64", "/usr/lib/wine/wineserver"
+# A randomised heap now and then lies where Windows has its shared data, and Wine then exits with 1.
+LOADER = ("setarch", "--addr-no-randomize", "/usr/lib/wine/wine64")
+SERVER = "/usr/lib/wine/wineserver"
 COM1 = FOLDER / "com1"  # a link to a pseudo-terminal, while a test has one
 NO_PORT = FOLDER / "no-port"
 QUIET = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
@@ -29,7 +31,7 @@ ENVIRONMENT = {
 
 def wine(*words, **options):
     environment = os.environ | ENVIRONMENT
-    return subprocess.run([LOADER, *map(str, words)], env=environment, check=True, **options)
+    return subprocess.run([*LOADER, *map(str, words)], env=environment, check=True, **options)
 
 
 def set_value(key, name, value):
@@ -63,9 +65,8 @@ def start():
     COM1.unlink(missing_ok=True)
     settings = " ".join(f"{name}={shlex.quote(value)}" for name, value in ENVIRONMENT.items())
     launcher = FOLDER / "anemo"
-    launcher.write_text(
-        f'#!/bin/sh\nexport {settings}\nexec {LOADER} {shlex.quote(str(PROGRAM))} "$@"\n'
-    )
+    command = shlex.join([*LOADER, str(PROGRAM)])
+    launcher.write_text(f'#!/bin/sh\nexport {settings}\nexec {command} "$@"\n')
     launcher.chmod(0o755)
 
 
