@@ -147,8 +147,9 @@ def test_folded_stacks_take_one_weight(mixed):
 
 
 def totals(view, query, **parameters):
-    names = [site["name"] for site in view.ask("summary")["sites"]]
     frames = view.ask(query, width=1000, merge=1, **parameters)["frames"]
+    # A live trace gains sites, so only a later summary is sure to have all of these.
+    names = [site["name"] for site in view.ask("summary")["sites"]]
     return {names[frame["site"]]: frame["total"] for frame in frames}
 
 
