@@ -26,6 +26,15 @@ static int64_t interval_after(const struct activation *activation)
     return activation[1].signal - activation->signal;
 }
 
+/* A round that overruns passes releases by, but another must come within a period of its end. */
+static bool keeps_to(const struct activation *activation, int64_t period)
+{
+    double spread = REGULAR_SPREAD * (double)period;
+    if (activation->end - activation->signal > period)
+        return (double)(activation[1].signal - activation->end - period) <= spread;
+    return (double)llabs(interval_after(activation) - period) <= spread;
+}
+
 static struct rhythm fit(struct distribution *set, const struct activations *activations)
 {
     int64_t median = distribution_percentile(set, 50);
@@ -37,11 +46,8 @@ static struct rhythm fit(struct distribution *set, const struct activations *act
         if (each->is_last)
             continue;
         int64_t off = llabs(interval_after(each) - median);
-        bool overran = each->end - each->signal > median;
         all += (double)interval_after(each);
-        regular += overran || (double)off <= REGULAR_SPREAD * (double)median
-                       ? (double)interval_after(each)
-                       : 0;
+        regular += keeps_to(each, median) ? (double)interval_after(each) : 0;
         distance += (double)off;
         distribution_add(set, off, 0); /* it has the room */
     }

@@ -72,6 +72,39 @@ def test_wake_ups_at_random_are_no_job(tmp_path):
     assert report(loop(runs, BLOCKED).save(tmp_path))["jobs"] == []
 
 
+def bursts(last_work):
+    """Three runs 1 ms apart, and then none until 20 ms after the first."""
+    works = {0: 100, 1000: 100, 2000: last_work}
+    return [(at + n, at + n + work) for at, _ in every(20_000, 0) for n, work in works.items()]
+
+
+@pytest.mark.parametrize("last_work", [100, 1500, 12_000])
+def test_an_interrupt_that_comes_in_bursts_is_no_job(tmp_path, last_work):
+    line = system()
+    for start, end in bursts(last_work):
+        line.span(start, end, "interrupt", SPI)
+    assert report(line.save(tmp_path))["jobs"] == []
+
+
+@pytest.mark.parametrize("last_work", [100, 1500])
+def test_a_thread_that_wakes_in_bursts_has_one_round_for_each(tmp_path, last_work):
+    row = job(report(loop(bursts(last_work)).save(tmp_path)), "loop")
+    assert (row["period_ns"], row["count"], row["overruns"]) == (20_000 * US, 20, 0)
+
+
+def test_a_loop_that_overruns_for_most_of_the_time_is_still_a_job(tmp_path):
+    runs = [(start, end) for start, end in every(10_000, 2000, 200) if start % 200_000 < 60_000]
+    runs = [(start, start + 142_000 if start % 200_000 == 50_000 else end) for start, end in runs]
+    row = job(report(loop(runs).save(tmp_path)), "loop")
+    assert (row["period_ns"], row["response"]["min_ns"]) == (10_000 * US, 2000 * US)
+
+
+def test_a_loop_that_pauses_is_still_a_job(tmp_path):
+    runs = every(10_000, 2000, 60)
+    row = job(report(loop(runs[:20] + runs[40:]).save(tmp_path)), "loop")
+    assert (row["period_ns"], row["count"], row["skipped"]) == (10_000 * US, 40, 20)
+
+
 @pytest.mark.parametrize("leaves, interrupt", [(BLOCKED, SPI), (ASLEEP, TICK)])
 def test_a_wait_inside_a_round_does_not_end_it(tmp_path, leaves, interrupt):
     line = system()
