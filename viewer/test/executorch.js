@@ -26,3 +26,18 @@ panelTest(
     assert.match(await text(), /offline plan\. ExecuTorch follows it/);
   },
 );
+
+panelTest(
+  "the Model panel opens on the model that ran longest, and any other can be chosen",
+  { args: [fixture("runtimes/executorch-methods.ctf"), "--model", MODEL] },
+  async (viewer) => {
+    const panel = await viewer.tab("Model");
+    const shown = () =>
+      panel.getByLabel("Model").evaluate((list) => list.selectedOptions[0].textContent);
+    assert.equal(await shown(), "net"); // the only method with a convolution
+    await viewer.choose("Model", "net:broken"); // it ran first, and always fails
+    await viewer.reload();
+    assert.equal(await shown(), "net:broken");
+    assert.match(await panel.innerText(), /3 failed/);
+  },
+);

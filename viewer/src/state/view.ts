@@ -41,7 +41,7 @@ export const scope = urlChoice("figures", ["all", "visible"]);
 export const chosenThreads = urlSignal<number[] | null>("threads", null, indicesCodec);
 /** Its threads count while no thread is chosen. */
 export const chosenProcess = urlSignal<number | null>("process", null, indexCodec);
-export const chosenModel = urlSignal<number>("network", 0, indexCodec);
+export const chosenModel = urlSignal<number | null>("network", null, indexCodec);
 /** The series of the region that the memory plots zoom into. */
 export const focusedRegion = urlSignal<number | null>("region", null, indexCodec);
 export const folded = urlSignal<number[] | null>("folded", null, indicesCodec);

@@ -1,3 +1,4 @@
+import { useRef } from "preact/hooks";
 import type { Model as Description } from "../../protocol";
 import { inFilter } from "../../state/reasons";
 import { urlChoice } from "../../state/url";
@@ -39,11 +40,30 @@ const TITLES = {
   arena: "Arena",
 };
 
+/** Until one is chosen, the one with the most time in inferences that succeeded. */
+function useShownModel(models: Description[]): Description | undefined {
+  const opened = useRef<string>(); // or a new range or live data would swap it under the reader
+  const model =
+    models.find((known) => known.model === chosenModel.value) ??
+    models.find((known) => known.name === opened.current) ??
+    [...models].sort((a, b) => b.wall_ns - a.wall_ns)[0];
+  if (model?.wall_ns) opened.current ??= model.name;
+  return model;
+}
+
 export function Model() {
   const models = useModels();
+  const model = useShownModel(models ?? []);
   if (!models) return null;
-  const model = models.find((known) => known.model === chosenModel.value) ?? models[0];
   if (!model) return <Empty>No model ran{inFilter()}.</Empty>;
+  const choice = {
+    get value() {
+      return model.model;
+    },
+    set value(chosen) {
+      chosenModel.value = chosen;
+    },
+  };
   const View = VIEWS[view.value];
   const about = [
     models.length === 1 && model.name,
@@ -63,7 +83,7 @@ export function Model() {
         {models.length > 1 && (
           <Select
             label="Model"
-            state={chosenModel}
+            state={choice}
             options={models.map((known) => [known.model, known.name])}
           />
         )}
