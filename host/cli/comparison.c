@@ -129,19 +129,33 @@ static bool warn_of_streams(struct pool *warnings, const struct trace *trace)
     return done;
 }
 
+static bool read_model_file(struct given_models *models, const char *path, struct error *error)
+{
+    return load_model_files(models, (const char *[]){path, NULL}, error) &&
+           (models->count ||
+            error_set(error, "%s is Vela's debug database; give it with --model", path));
+}
+
+/* Beside a file with a choice of methods, one with no choice is taken as it is. `*old` may be NULL.
+ */
+static bool pick_methods(struct model **old, struct model **new, const char *method,
+                         struct error *error)
+{
+    bool old_has_choice = *old && (*old)->next_method;
+    bool new_has_choice = (*new)->next_method;
+    return (!*old || (new_has_choice && !old_has_choice) ||
+            model_pick_method(old, method, error)) &&
+           ((old_has_choice && !new_has_choice) || model_pick_method(new, method, error));
+}
+
 /* `others` are the files that add to the model. */
-static bool measure_model_file(struct measured_trace *side, const char *path, const char *method,
+static bool measure_model_file(struct measured_trace *side, struct given_models *models,
                                const char *const *others, struct model_tally *tally,
                                struct error *error)
 {
-    struct given_models models = {0};
     side->analysis.filter = FILTER_ALL;
-    if (load_model_files(&models, (const char *[]){path, NULL}, error) &&
-        (models.count ||
-         error_set(error, "%s is Vela's debug database; give it with --model", path)) &&
-        model_pick_method(models.items, method, error) && load_model_files(&models, others, error))
-        side->trace = load_model_alone(&models, tally, error);
-    given_models_free(&models);
+    if (load_model_files(models, others, error))
+        side->trace = load_model_alone(models, tally, error);
     return side->trace && ((analysis_update(&side->analysis, side->trace, error) &&
                             measures_of_model(&side->measures, side->trace, &side->analysis)) ||
                            error_no_memory(error));
@@ -153,13 +167,20 @@ static bool load_models(struct comparison *comparison, const struct arguments *a
     struct measured_trace *old = &comparison->before;
     struct measured_trace *new = &comparison->after;
     struct model_tally tally = inputs_begin(arguments, before != NULL);
-    const char *method = option_value(arguments, "method");
-    if (before && !measure_model_file(old, before, method, old_load_options(arguments).models,
-                                      tally.is_first ? &tally : NULL, error))
-        return false;
+    struct given_models old_files = {0};
+    struct given_models new_files = {0};
+    bool done =
+        (!before || read_model_file(&old_files, before, error)) &&
+        read_model_file(&new_files, after, error) &&
+        pick_methods(old_files.items, new_files.items, option_value(arguments, "method"), error) &&
+        (!before || measure_model_file(old, &old_files, old_load_options(arguments).models,
+                                       tally.is_first ? &tally : NULL, error));
     tally.is_first = false;
-    if (!measure_model_file(new, after, method, input_load_options(arguments).models, &tally,
-                            error))
+    done = done &&
+           measure_model_file(new, &new_files, input_load_options(arguments).models, &tally, error);
+    given_models_free(&old_files);
+    given_models_free(&new_files);
+    if (!done)
         return false;
     return ((!before || (warn_of_streams(&comparison->warnings, old->trace) &&
                          diff_make(&comparison->diff, &old->measures, &new->measures, 0))) &&

@@ -11,7 +11,7 @@ static const struct command_option options[] = {
     {"all", NULL, "Show what did not change too, and cut nothing", 'a'},
     {"threshold", "PERCENT", "The least change of a time that counts (default: 2%)", 0},
     {"event", "NAME", "For perf.data: this event, such as cycles or off-cpu", 0},
-    {"method", "NAME", "For two .pte files with several methods: this one", 0},
+    {"method", "NAME", "For a .pte file with several methods: this one", 0},
     {0},
 };
 

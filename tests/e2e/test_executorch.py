@@ -60,6 +60,15 @@ def test_a_c_array_and_a_choice_of_methods(tmp_path):
     assert "has no methods" in refusal("model", gesture, "--method", "gate")
 
 
+def test_a_method_is_compared_with_a_file_that_has_none(tmp_path):
+    gesture = FIXTURES / "runtimes/gesture.tflite"
+    methods = saved(tmp_path, pte(failing(), classifier()), "net.pte")
+    for files, side in (((gesture, methods), "new"), ((methods, gesture), "old")):
+        rows = json.loads(anemo("diff", *files, "--method", "forward", "--json").stdout)["changes"]
+        assert named(rows, "known MACs")[side]["value"] == 4 * 8 * 8 * 3 * 3 + 3 * 16
+    assert "has no methods" in refusal("diff", gesture, gesture, "--method", "forward")
+
+
 def test_two_files_are_compared(tmp_path):
     old, new = (saved(tmp_path, pte(failing(), classifier(n)), f"{n}.pte") for n in (4, 8))
     assert "several methods" in refusal("diff", old, new)
