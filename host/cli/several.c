@@ -64,9 +64,10 @@ static bool is_meant_for(const struct arguments *all, const struct given_option 
         is_own |= strcmp(name, own_options[i]) == 0;
     if (all->operands.count > 1 && strcmp(name, "deadline") == 0) /* it is the merged trace's */
         return false;
-    if (!is_own || all->operands.count < 2 || times_given(all, name) < 2)
+    if (!is_own || all->operands.count < 2)
         return true;
-    return given->value == option_value_at(all, name, index) && *given->value;
+    bool is_for_all = times_given(all, name) == 1;
+    return *given->value && (is_for_all || given->value == option_value_at(all, name, index));
 }
 
 bool several_pick(struct arguments *one, const struct arguments *all, size_t index,

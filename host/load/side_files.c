@@ -150,10 +150,17 @@ void load_metadata_free(struct load_metadata *metadata)
 static bool load_firmware(struct trace *trace, const struct load_options *options,
                           struct error *error)
 {
+    if (!options->elf && !options->build_dir)
+        return true;
+    if (trace->sources.count) { /* nothing says which source's it is, or could verify it */
+        trace_warn(trace,
+                   "%s was not used, as this trace is merged from several; give each its own ELF "
+                   "when you merge them",
+                   options->elf ? options->elf : options->build_dir);
+        return true;
+    }
     if (options->elf)
         return firmware_attach(trace, options->elf, &options->search, error);
-    if (!options->build_dir)
-        return true;
     struct out folder = {0};
     struct out path = {0};
     bool done = find_image_folder(&folder, options->build_dir, error);

@@ -5,8 +5,6 @@
 #include "base/search.h"
 #include "base/units.h"
 
-#define DOUBTFUL_ERROR_NS 1000000
-
 bool align_fit(struct alignments *all, struct clock_fit *fit, const struct clock_points *points,
                double tick)
 {
@@ -40,7 +38,7 @@ void align_join_group(struct alignments *all, struct aligned_boot *boot, uint32_
 
 int64_t aligned_time(const struct alignments *all, const struct aligned_boot *boot, int64_t time)
 {
-    if (boot->placement.alignment == ALIGNED_BY_NOTHING)
+    if (boot_is_loose(boot))
         return time + boot->shift;
     const struct clock_fit *to_set = &all->groups.items[boot->group].to_set;
     return clock_fit_apply(to_set, clock_fit_apply(&boot->to_group, time)) + boot->shift;
@@ -98,15 +96,17 @@ static void warn_of_source(const struct alignments *all, uint32_t source)
     size_t loose = 0;
     bool has_readings = false;
     bool has_unknown_error = false;
+    bool has_discord = false;
     int64_t error = 0;
     VEC_EACH (boot, &all->boots) {
         if (boot->placement.source != source)
             continue;
-        bool is_loose = boot->placement.alignment == ALIGNED_BY_NOTHING;
+        bool is_loose = boot_is_loose(boot);
         loose += is_loose;
         has_readings |=
             boot->marks.rows.count || boot->counts.rows.count || boot->own_counts.rows.count;
         has_unknown_error |= !is_loose && boot->placement.error < 0;
+        has_discord |= all->groups.items[boot->group].discord > 0;
         error = MAX(error, boot->placement.error);
     }
     if (loose == input->trace->boots.count)
@@ -123,15 +123,53 @@ static void warn_of_source(const struct alignments *all, uint32_t source)
                    "others; record a sync mark or a count early in each boot",
                    loose, input->trace->boots.count, input->name);
     if (has_unknown_error)
+        trace_warn(
+            all->merged,
+            "a boot of %s shares under three sync marks or counts with the others, so the "
+            "error of its alignment is unknown; record one a second, and capture all at once",
+            input->name);
+    if (has_discord)
         trace_warn(all->merged,
-                   "%s has under three sync marks or counts in a boot, so the error of its "
-                   "alignment is unknown; record one a second",
-                   input->name);
-    if (error > DOUBTFUL_ERROR_NS)
+                   "the traces on the shared counter see the same sync marks at different times, "
+                   "so their alignment is wrong; record only a counter that all of them can read, "
+                   "and align the other cores by sync marks");
+    else if (error > DOUBTFUL_ERROR_NS)
         trace_warn(all->merged,
                    "%s is aligned only to within %s; record sync marks all through the run and in "
                    "an urgent interrupt, and check that no clock stops in sleep",
                    input->name, units_time(error).text);
+}
+
+/* A bit for each source that a chain of sets ties to this one, and for itself. */
+static uint32_t sources_tied_to(const struct alignments *all, uint32_t source)
+{
+    uint32_t tied = 1U << source;
+    for (uint32_t before = 0; before != tied;) {
+        before = tied;
+        VEC_EACH (set, &all->sets)
+            tied |= set->sources & tied ? set->sources : 0;
+    }
+    return tied;
+}
+
+/* Each of two pairs may be aligned in itself, and then no row of the report shows the break. */
+static void warn_of_islands(const struct alignments *all)
+{
+    const char *first = NULL;
+    uint32_t seen = 0;
+    for (uint32_t source = 1; source <= all->inputs->count; source++) {
+        const char *name = all->inputs->items[source - 1].name;
+        uint32_t tied = sources_tied_to(all, source);
+        if (tied & seen || tied == 1U << source)
+            continue;
+        if (first)
+            trace_warn(all->merged,
+                       "%s and the traces aligned with it share no sync mark or count with %s, "
+                       "and are only laid next to it; take all the sync numbers from one sender",
+                       name, first);
+        first = first ? first : name;
+        seen |= tied;
+    }
 }
 
 bool align_sources(struct alignments *all)
@@ -147,6 +185,7 @@ bool align_sources(struct alignments *all)
         steps[i](all);
     for (uint32_t source = 1; !all->merged->failed && source <= all->inputs->count; source++)
         warn_of_source(all, source);
+    warn_of_islands(all);
     return !all->merged->failed;
 }
 

@@ -10,6 +10,8 @@
 #include "merge/fit.h"
 #include "merge/merge.h"
 
+#define DOUBTFUL_ERROR_NS 1000000
+
 struct stretch {
     int64_t start, end;
 };
@@ -41,6 +43,7 @@ struct aligned_group {
     uint32_t set;     /* NO_INDEX until it has one */
     struct clock_fit to_set;
     double error;
+    double discord; /* by how much its boots' sync marks contradict their counts, or 0 */
 };
 
 struct aligned_set {
@@ -78,10 +81,10 @@ bool align_fit(struct alignments *all, struct clock_fit *fit, const struct clock
 void align_add_point(struct alignments *all, struct clock_points *points, int64_t time,
                      double offset);
 
-static inline const char *aligned_name(const struct alignments *all,
-                                       const struct aligned_boot *boot)
+/* It is aligned with no other source. */
+static inline bool boot_is_loose(const struct aligned_boot *boot)
 {
-    return all->inputs->items[boot->placement.source - 1].name;
+    return boot->placement.alignment == ALIGNED_BY_NOTHING;
 }
 
 static inline double boot_tick(const struct trace_boot *boot)

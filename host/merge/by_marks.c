@@ -7,7 +7,8 @@
 #include "merge/align.h"
 
 enum {
-    MOST_MISSED_ROUNDS = 8 /* by a capture that began late */
+    MOST_MISSED_ROUNDS = 8, /* by a capture that began late */
+    RANKS = 32
 };
 
 /* What all the marks with one number and round stand for. */
@@ -26,7 +27,8 @@ struct sighting {
 
 struct group_state {
     uint32_t last_sighting;
-    bool is_queued;
+    uint32_t timed_marks; /* whose instants have a time */
+    bool was_tried;
 };
 
 struct matcher {
@@ -35,8 +37,8 @@ struct matcher {
     VEC(struct instant) instants;
     struct map instants_by_key;
     VEC(struct group_state) groups;
-    VEC(uint32_t) queue;
-    uint32_t rounds; /* of the first source that has marks */
+    VEC(uint32_t) waiting[RANKS]; /* groups, by the logarithm of their timed marks */
+    uint32_t rounds;              /* of the first source that has marks */
 };
 
 /* A number that comes twice in a row in one boot is taken the first time. Gives the rounds. */
@@ -134,11 +136,50 @@ static const struct sighting *sighting_at(const struct matcher *matcher, uint32_
     return index == NO_INDEX ? NULL : &matcher->sightings.items[index];
 }
 
-static void enqueue(struct matcher *matcher, uint32_t group)
+/* Boots on one counter saw each mark at one time. If they mostly did not, there are two counters.
+ */
+static void measure_discord(const struct matcher *matcher, uint32_t index)
 {
-    if (!matcher->groups.items[group].is_queued)
-        matcher->queue.items[matcher->queue.count++] = group;
-    matcher->groups.items[group].is_queued = true;
+    struct aligned_group *group = &matcher->all->groups.items[index];
+    int64_t votes = 0;
+    double furthest = 0;
+    EACH_SIGHTING (own, matcher, matcher->groups.items[index].last_sighting, earlier_of_group) {
+        double distance = NAN;
+        uint32_t last = matcher->instants.items[own->instant].last_sighting;
+        EACH_SIGHTING (other, matcher, last, earlier_of_instant) {
+            if (other != own && other->group == index)
+                distance = fmax(distance, fabs((double)(other->time - own->time)));
+        }
+        if (!isnan(distance))
+            votes += distance > DOUBTFUL_ERROR_NS + group->tick ? 1 : -1;
+        furthest = fmax(furthest, distance);
+    }
+    group->discord = votes > 0 ? furthest : 0;
+}
+
+static void count_timed_mark(struct matcher *matcher, uint32_t group)
+{
+    struct group_state *state = &matcher->groups.items[group];
+    if (state->was_tried || __builtin_popcount(++state->timed_marks) > 1)
+        return;
+    int rank = __builtin_ctz(state->timed_marks);
+    if (VEC_PUSH(&matcher->waiting[rank]))
+        *VEC_LAST(&matcher->waiting[rank]) = group;
+    else
+        trace_no_memory(matcher->all->merged);
+}
+
+/* The one with about the most timed marks, as one with few may get more from it. Or NO_INDEX. */
+static uint32_t next_to_try(struct matcher *matcher)
+{
+    for (int rank = RANKS; rank-- > 0;) {
+        while (matcher->waiting[rank].count) {
+            uint32_t group = matcher->waiting[rank].items[--matcher->waiting[rank].count];
+            if (!matcher->groups.items[group].was_tried)
+                return group;
+        }
+    }
+    return NO_INDEX;
 }
 
 /* The group joins the newest set. Its marks get their times, and whoever shares one is up next. */
@@ -156,7 +197,7 @@ static void join_set(struct matcher *matcher, uint32_t index)
         instant->set = group->set;
         instant->time = clock_fit_apply(&group->to_set, own->time);
         EACH_SIGHTING (other, matcher, instant->last_sighting, earlier_of_instant)
-            enqueue(matcher, other->group);
+            count_timed_mark(matcher, other->group);
     }
 }
 
@@ -197,11 +238,10 @@ static void grow_set(struct matcher *matcher, uint32_t first)
     struct alignments *all = matcher->all;
     double tick = all->groups.items[first].tick;
     all->sets.items[all->sets.count++] = (struct aligned_set){all->groups.items[first].extent, 0};
-    matcher->groups.items[first].is_queued = true;
-    matcher->queue.count = 0;
+    matcher->groups.items[first].was_tried = true;
     join_set(matcher, first);
-    for (size_t next = 0; next < matcher->queue.count; next++) {
-        uint32_t group = matcher->queue.items[next];
+    for (uint32_t group; (group = next_to_try(matcher)) != NO_INDEX;) {
+        matcher->groups.items[group].was_tried = true;
         if (!fit_to_set(matcher, group, tick))
             continue;
         join_set(matcher, group);
@@ -216,13 +256,13 @@ void align_by_marks(struct alignments *all)
     VEC_EACH (boot, &all->boots)
         marks += boot->marks.rows.count;
     bool has_room = marks < NO_INDEX && VEC_RESERVE(&matcher.sightings, marks) &&
-                    VEC_EXTEND(&matcher.groups, all->groups.count) &&
-                    VEC_RESERVE(&matcher.queue, all->groups.count);
+                    VEC_EXTEND(&matcher.groups, all->groups.count);
     VEC_EACH (group, &matcher.groups)
         group->last_sighting = NO_INDEX;
     for (uint32_t source = 1; has_room && source <= all->inputs->count; source++)
         has_room = take_source(&matcher, source);
     for (uint32_t group = 0; has_room && group < all->groups.count; group++) {
+        measure_discord(&matcher, group);
         if (all->groups.items[group].set == NO_INDEX)
             grow_set(&matcher, group);
     }
@@ -231,6 +271,7 @@ void align_by_marks(struct alignments *all)
     VEC_FREE(&matcher.sightings);
     VEC_FREE(&matcher.instants);
     VEC_FREE(&matcher.groups);
-    VEC_FREE(&matcher.queue);
+    for (int rank = 0; rank < RANKS; rank++)
+        VEC_FREE(&matcher.waiting[rank]);
     map_free(&matcher.instants_by_key);
 }

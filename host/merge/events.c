@@ -26,7 +26,7 @@ void merge_marks(struct part *part)
 {
     EACH_COPY (mark, part, ROW_MARK, &part->from->marks, &part->into->marks) {
         const struct aligned_boot *boot = part_boot(part, mark->time, mark->time);
-        bool is_loose = boot->placement.alignment == ALIGNED_BY_NOTHING;
+        bool is_loose = boot_is_loose(boot);
         if (part->from->sites.items[mark->site].key.kind == SITE_LOG)
             mark->values[0] = part_text(part, (text_id)mark->values[0]);
         mark->time = aligned_time(part->alignments, boot, mark->time);

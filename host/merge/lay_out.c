@@ -15,11 +15,6 @@ static uint32_t set_of(const struct alignments *all, const struct aligned_boot *
     return all->groups.items[boot->group].set;
 }
 
-static bool is_loose(const struct aligned_boot *boot)
-{
-    return boot->placement.alignment == ALIGNED_BY_NOTHING;
-}
-
 static bool begins_source(const struct alignments *all, const struct aligned_boot *boot)
 {
     return boot == all->boots.items || boot[-1].placement.source != boot->placement.source;
@@ -39,9 +34,9 @@ static void settle_alignment(const struct alignments *all, struct aligned_boot *
         placement->alignment = ALIGNED_BY_NOTHING;
     else if (group->to_set.points)
         placement->alignment = ALIGNED_BY_MARKS;
-    else if (is_loose(boot))
+    else if (boot_is_loose(boot))
         placement->alignment = ALIGNED_AS_REFERENCE;
-    double error = boot->error + group->error;
+    double error = boot->error + group->error + group->discord;
     placement->error = error < (double)FIT_MAX_TIME ? (int64_t)ceil(error) : -1;
     placement->points = fit->points;
     placement->strays = fit->strays;
@@ -56,7 +51,7 @@ static void find_room(const struct alignments *all, struct set_place *places)
             loose = 0;
             last_set = NO_INDEX;
         }
-        if (is_loose(boot)) {
+        if (boot_is_loose(boot)) {
             loose += own_length(boot);
             continue;
         }
@@ -72,7 +67,7 @@ static void place_sets(struct alignments *all, struct set_place *places)
 {
     int64_t end = 0;
     VEC_EACH (boot, &all->boots) {
-        if (is_loose(boot))
+        if (boot_is_loose(boot))
             continue;
         struct set_place *place = &places[set_of(all, boot)];
         struct stretch extent = all->sets.items[set_of(all, boot)].extent;
@@ -105,7 +100,7 @@ static int64_t start_of_source(const struct alignments *all, const struct aligne
     int64_t loose = 0;
     for (uint32_t source = boot->placement.source;
          boot <= VEC_LAST(&all->boots) && boot->placement.source == source; boot++) {
-        if (!is_loose(boot))
+        if (!boot_is_loose(boot))
             return aligned_time(all, boot, boot->own->start) - loose;
         loose += own_length(boot);
     }
@@ -120,7 +115,7 @@ static void place_boots(struct alignments *all)
         zero = MIN(zero, start);
     }
     VEC_EACH (boot, &all->boots) {
-        if (!is_loose(boot))
+        if (!boot_is_loose(boot))
             boot->shift -= zero;
     }
     int64_t end = 0;
@@ -128,7 +123,7 @@ static void place_boots(struct alignments *all)
         if (begins_source(all, boot))
             end = start_of_source(all, boot, 0);
         /* One that would begin inside the boot before it was aligned by the wrong marks. */
-        if (is_loose(boot) || aligned_time(all, boot, boot->own->start) < end)
+        if (boot_is_loose(boot) || aligned_time(all, boot, boot->own->start) < end)
             put_loose(boot, end);
         struct trace_placement *placement = &boot->placement;
         placement->start = aligned_time(all, boot, boot->own->start);

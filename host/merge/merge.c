@@ -1,4 +1,5 @@
 #include "merge/part.h"
+#include "trace/lockouts.h"
 
 /* With no default, a kind of row that has no case here does not compile. Most need only a loop like
  * that of merge_gaps(), and a line in merge_order(). */
@@ -92,6 +93,19 @@ static int compare_ends(const void *left, const void *right)
     return COMPARE(((const struct trace_boot *)left)->end, ((const struct trace_boot *)right)->end);
 }
 
+/* The shortest that every source would have recorded, or 0 if one recorded none. */
+static int64_t shortest_lockout(const struct merge_inputs *inputs, enum lockout_kind kind)
+{
+    int64_t shortest = 0;
+    for (size_t i = 0; i < inputs->count; i++) {
+        int64_t own = trace_shortest_lockout(inputs->items[i].trace, kind);
+        if (!own)
+            return 0;
+        shortest = MAX(shortest, own);
+    }
+    return shortest;
+}
+
 /* One ends at each reset of any source. All have the coarsest clock, which bounds what is known. */
 static bool make_boots(struct trace *merged, const struct alignments *all)
 {
@@ -99,6 +113,8 @@ static bool make_boots(struct trace *merged, const struct alignments *all)
         !VEC_RESERVE(&merged->boots, all->boots.count))
         return false;
     struct trace_boot last = {0};
+    for (enum lockout_kind kind = 0; kind < LOCKOUT_KIND_COUNT; kind++)
+        last.shortest_lockouts[kind] = shortest_lockout(all->inputs, kind);
     VEC_EACH (boot, &all->boots) {
         struct trace_placement placement = boot->placement;
         merged->placements.items[merged->placements.count++] = placement;
@@ -113,6 +129,7 @@ static bool make_boots(struct trace *merged, const struct alignments *all)
     VEC_EACH (boot, &merged->boots) {
         boot->start = boot->device_start = boot == merged->boots.items ? 0 : boot[-1].end;
         boot->clock_hz = last.clock_hz;
+        memcpy(boot->shortest_lockouts, last.shortest_lockouts, sizeof last.shortest_lockouts);
     }
     return true;
 }

@@ -143,7 +143,7 @@ static uint32_t add_site(struct part *part, struct trace_site site)
 static bool has_loose_boot(const struct part *part)
 {
     for (size_t i = 0; i < part->from->boots.count; i++) {
-        if (part->boots[i].placement.alignment == ALIGNED_BY_NOTHING)
+        if (boot_is_loose(&part->boots[i]))
             return true;
     }
     return false;
@@ -233,21 +233,41 @@ void merge_memory_map(struct part *part)
     }
 }
 
-static bool is_shared_name(const struct trace *trace, text_id name)
+/* A flow keeps its name in a boot that is aligned, and gets its source's in a loose one. */
+struct flow_use {
+    bool is_shared, is_loose;
+};
+
+static void find_flow_uses(const struct part *part, struct flow_use *uses_by_name)
 {
-    VEC_EACH (site, &trace->sites) {
-        if (site->key.name == name && site_kinds[site->key.kind].crosses_sources)
-            return true;
+    VEC_EACH (mark, &part->from->marks) {
+        const struct site_key *key = &part->from->sites.items[mark->site].key;
+        if (!site_kinds[key->kind].crosses_sources)
+            continue;
+        bool is_loose = boot_is_loose(part_boot(part, mark->time, mark->time));
+        uses_by_name[key->name].is_shared |= !is_loose;
+        uses_by_name[key->name].is_loose |= is_loose;
     }
-    return false;
 }
 
 void merge_deadlines(struct part *part)
 {
-    VEC_EACH (own, &part->from->deadlines) {
-        text_id name = is_shared_name(part->from, own->name)
-                           ? part_text(part, own->name)
-                           : part_label(part, trace_text(part->from, own->name));
-        trace_give_deadline(part->into, name, own->time);
+    const struct trace *from = part->from;
+    if (!from->deadlines.count)
+        return;
+    struct flow_use *uses = calloc(from->texts.entries.count + 1, sizeof *uses);
+    if (!uses) {
+        trace_no_memory(part->into);
+        return;
     }
+    find_flow_uses(part, uses);
+    VEC_EACH (own, &from->deadlines) {
+        struct flow_use use = uses[own->name];
+        if (use.is_shared)
+            trace_give_deadline(part->into, part_text(part, own->name), own->time);
+        if (use.is_loose || !use.is_shared)
+            trace_give_deadline(part->into, part_label(part, trace_text(from, own->name)),
+                                own->time);
+    }
+    free(uses);
 }

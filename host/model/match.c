@@ -7,6 +7,7 @@
 #include "base/out.h"
 #include "model/pte_schema.h"
 #include "trace/names.h"
+#include "trace/sources.h"
 
 enum {
     SHORTEST_CUT_NAME = 19 /* Zephelin keeps this much of an operator's name */
@@ -116,6 +117,8 @@ static const char *after_placeholder(const struct trace *trace, const struct tra
     size_t size =
         (size_t)snprintf(placeholder, sizeof placeholder, "model-%08x", (unsigned)row->fingerprint);
     const char *name = trace_text(trace, row->stated_name ? row->stated_name : row->name);
+    const char *separator = row->source ? strstr(name, SOURCE_SEPARATOR) : NULL;
+    name = separator ? separator + strlen(SOURCE_SEPARATOR) : name;
     return strncasecmp(name, placeholder, size) == 0 ? name + size : NULL;
 }
 
@@ -144,6 +147,7 @@ static void improve_name(struct trace *trace, struct trace_model *row)
     if (!suffix || row->description->is_likeness || strncmp(file, "0x", 2) == 0)
         return;
     struct out better = {0};
+    trace_source_prefix(trace, row->source, &better);
     out_bytes(&better, file, strcspn(file, ". "));
     write_method(row->description, &better);
     out_text(&better, suffix);

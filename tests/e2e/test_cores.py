@@ -190,6 +190,38 @@ def test_unrelated_clocks_merge_to_within_20_us(board, boots):
     assert not result["warnings"]
 
 
+def test_a_trace_that_barely_meets_the_first_is_fitted_through_another(board):
+    early = board("early", pulses(3), ((0, 300.5),))
+    whole = board("whole", [*pulses(1), *PROBES])
+    late = board("late", [*pulses(2), *PROBES], ((299.5, TEN_MINUTES),), ppm=50)
+    for others in ((whole, late), (late, whole)):
+        found = marks(early, *others)
+        gaps = [abs(time - found["whole/probe"][n]) for n, time in found["late/probe"].items()]
+        assert max(gaps) <= 20_000
+        drifts = {row["source"]: row["drift_ppm"] for row in report(early, *others)["alignment"]}
+        assert (drifts["whole"], drifts["late"]) == pytest.approx((0, 50), abs=0.05)
+
+
+def test_two_pairs_that_share_nothing_are_told_apart(board):
+    a, b = (board(name, pulses(1)) for name in "ab")
+    c, d = (board(name, pulses(2, lambda second: second + 5000)) for name in "cd")
+    (warning,) = report(a, c, b, d)["warnings"]
+    assert warning.startswith("c and the traces aligned with it share no sync mark or count with a")
+
+
+@pytest.mark.parametrize("head_start", [0, 7])
+def test_sync_marks_show_whether_the_counter_is_the_same(board, head_start):
+    def core(name, seed, start):
+        counts = [(second, "clock", (second - start) * 25_000_000) for second in range(1, 600)]
+        return board(name, [*counts, *pulses(seed)], ((start, TEN_MINUTES),))
+
+    result = report(core("a", 1, 0), core("b", 2, -head_start))
+    for row in result["alignment"]:
+        assert row["error_ns"] == pytest.approx(head_start * 1e9, rel=0.001, abs=40)
+    told = ["see the same sync marks at different times" in line for line in result["warnings"]]
+    assert told == [True] * (head_start > 0)
+
+
 def test_the_numbers_may_start_over_with_their_sender(board):
     def number(second):
         return second - 295 * (second >= 295)
@@ -217,6 +249,15 @@ def test_a_flow_crosses_boards_and_is_not_late_while_one_is_down(board):
 def test_a_flow_does_not_cross_clocks_that_are_not_aligned(board):
     (flow,) = report(board("a", SENT), board("b", RECEIVED))["flows"]
     assert (flow["name"], flow["count"]) == ("a/message", 0)
+
+
+@pytest.mark.parametrize(("is_aligned", "name"), [(True, "message"), (False, "a/message")])
+def test_a_saved_deadline_stays_with_its_flow(board, is_aligned, name, tmp_path):
+    a = board("a", [*pulses(1), *SENT, *RECEIVED])
+    anemo("convert", a, "--deadline", "message=1ms", "-o", tmp_path / "a.tef")
+    result = report(tmp_path / "a.tef", board("b", pulses(2) if is_aligned else PROBES))
+    assert named(result["flows"], name)["misses"] == TEN_MINUTES
+    assert "is not used" not in str(result["warnings"])
 
 
 def test_the_reset_of_one_board_cuts_no_flow_of_another(board):
@@ -325,6 +366,43 @@ def test_every_table_keeps_each_source_apart(fixture, tmp_path):
             assert own_rows(own, label) == own_rows(rows, label), table
     anemo("convert", other, path, path, *names, "-o", tmp_path / "all.tef")
     assert report(tmp_path / "all.tef") | {"format": None} == merged | {"format": None}
+
+
+def merged_file(path, *traces):
+    anemo("convert", *traces, "--name", "app", "--name", "net", "-o", path)
+    return path
+
+
+def test_a_budget_knows_whether_every_core_watched_for_lockouts(tmp_path):
+    watching, blind = FIXTURES / "zephyr/keyword-flow.ctf", FIXTURES / "stream-v2.ctf"
+    (budget := tmp_path / "budget.ini").write_text("[interrupts_locked *]\nmax = 1 s\n")
+    for other, status, words in ((watching, 0, "none was seen"), (blind, 1, "did not watch")):
+        both = merged_file(tmp_path / "both.tef", watching, other)
+        assert words in anemo("check", both, "--budget", budget, status=status).stdout
+
+
+def test_an_elf_is_not_taken_for_all_of_a_merged_trace(board, tmp_path):
+    both = merged_file(tmp_path / "both.tef", board("a", pulses(1)), board("b", pulses(2)))
+    result = report(both, "--elf", elf("demo"))
+    assert result["memory_map"] is None
+    assert "was not used, as this trace is merged" in result["warnings"][0]
+
+
+def test_an_empty_option_stands_for_none_when_given_once_too():
+    both = [FIXTURES / "stream-v2.ctf"] * 2
+    assert report(*both, "--elf", "") == report(*both)
+
+
+def test_an_unnamed_model_of_a_merged_trace_is_still_unnamed(tmp_path):
+    gesture, flow, vww = (FIXTURES / f"runtimes/layout-{n}.ctf" for n in ("gesture", "flow", "vww"))
+    old = merged_file(tmp_path / "old.tef", gesture, flow)
+    new = merged_file(tmp_path / "new.tef", gesture, vww)
+    changes = json.loads(anemo("diff", old, new, "--json").stdout)["changes"]
+    (inference,) = (row for row in changes if row["kind"] == "inference")  # app's is the same
+    for side, path in (("old", flow), ("new", vww)):
+        assert inference[side]["name"] == f"net/{report(path)['models'][0]['name']}"
+    models = report(old, "--model", FIXTURES / "runtimes/gesture.tflite")["models"]
+    assert models[0]["name"] == "app/gesture"
 
 
 @pytest.mark.parametrize(
