@@ -6,6 +6,7 @@
 #include_next <zephyr/tracing/tracing.h>
 
 #ifndef _ASMLANGUAGE
+#include <anemo/heap_room.h>
 #include <anemo/hooks.h>
 #endif
 
