@@ -221,7 +221,7 @@ void anemo_change_role(uint32_t thread, enum anemo_role role, enum anemo_switch_
 }
 
 ANEMO_PROBE(nothing, (void)0)
-ANEMO_PROBE(clock, ANEMO_WITH_LOCK((void)anemo_port_clock()))
+ANEMO_PROBE(clock, (void)anemo_read_clock())
 ANEMO_PROBE(own, anemo_enter_own(ANEMO_COST_NONE); anemo_leave(false))
 
 void anemo_calibrate_levels(const struct anemo_setup *setup)

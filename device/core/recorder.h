@@ -184,6 +184,13 @@ extern volatile struct anemo_command anemo_request;
         anemo_port_unlock(held_key);                 \
     } while (0)
 
+ANEMO_INLINE_ uint32_t anemo_read_clock(void)
+{
+    uint32_t now;
+    ANEMO_WITH_LOCK(now = anemo_port_clock());
+    return now;
+}
+
 #ifdef ANEMO_PORT_LOCK_NESTS
 #define ANEMO_WITH_LOCK_IF_IT_NESTS ANEMO_WITH_LOCK
 #else

@@ -23,11 +23,4 @@ ANEMO_UNTRACED bool anemo_survives_thinning(struct anemo_thinning *thinning, uin
  */
 ANEMO_UNTRACED bool anemo_admits_detail(void);
 
-ANEMO_INLINE_ uint32_t anemo_read_clock(void)
-{
-    uint32_t now;
-    ANEMO_WITH_LOCK(now = anemo_port_clock());
-    return now;
-}
-
 #endif

@@ -58,7 +58,7 @@ __attribute__((used)) void take_systick(const uint32_t *frame)
     anemo_interrupt_enter(BOARD_SYSTICK);
     run(ANEMO_HANDLER_TIMER, callback);
     anemo_interrupt_exit();
-    state_at_exit = ANEMO_INTERRUPT_STATE;
+    state_at_exit = ANEMO_ICSR;
 }
 
 __attribute__((naked)) void systick_handler(void)
@@ -70,7 +70,7 @@ __attribute__((naked)) void systick_handler(void)
 void spare_handler(void)
 {
     SPIN_US(2700);
-    state_at_exit = ANEMO_INTERRUPT_STATE;
+    state_at_exit = ANEMO_ICSR;
 }
 
 /* The timer is due after 2 ms of these 3.5. */

@@ -2,7 +2,8 @@
 #ifndef ANEMO_DWT_H
 #define ANEMO_DWT_H
 
-#define ANEMO_REGISTER(address) (*(volatile uint32_t *)(address))
+#include "registers.h"
+
 #define ANEMO_DEMCR ANEMO_REGISTER(0xE000EDFC)
 
 /* QEMU has no DWT, so there another counter of the board's may be given in its place. */

@@ -2,10 +2,8 @@
 #ifndef ANEMO_HELD_OFF_H
 #define ANEMO_HELD_OFF_H
 
-#include "dwt.h"
 #include "recorder.h"
-
-#define ANEMO_INTERRUPT_STATE ANEMO_REGISTER(0xE000ED04)
+#include "registers.h"
 
 ANEMO_INLINE_ uint32_t anemo_systick_period(void)
 {
@@ -18,7 +16,7 @@ ANEMO_INLINE_ uint32_t anemo_systick_lateness(void)
     return anemo_systick_period() - ANEMO_REGISTER(0xE000E018);
 }
 
-/* Takes ANEMO_INTERRUPT_STATE as it was when the last handler ended. An interrupt that was next in
+/* Takes ANEMO_ICSR as it was when the last handler ended. An interrupt that was next in
  * line then has waited for that handler, and not for a thread. */
 ANEMO_INLINE_ bool anemo_waited_for_handler(uint32_t state, int number)
 {

@@ -5,8 +5,7 @@
 #include <anemo/vectors.h>
 
 #include "recorder.h"
-
-#define ANEMO_ICSR ANEMO_REGISTER(0xE000ED04)
+#include "registers.h"
 
 enum {
     ANEMO_FIRST_INTERRUPT = 16, /* among the exceptions */

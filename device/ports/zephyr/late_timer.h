@@ -46,7 +46,7 @@ ANEMO_INLINE_ void check_timer(int number)
         blame_thread(number, late);
 }
 
-#define note_waiting_interrupt() (late_timer.state_at_exit = ANEMO_INTERRUPT_STATE)
+#define note_waiting_interrupt() (late_timer.state_at_exit = ANEMO_ICSR)
 
 #else
 
