@@ -282,7 +282,7 @@ void anemo_uart_pump(void)
     feed_if_hungry();
 }
 
-/* Hands a few bytes to a UART that is never full. Returns whether there were any. */
+/* Hands a few bytes to a UART that is never full. Returns whether more may follow. */
 ANEMO_LOCAL bool put_at_once(void)
 {
     struct run run;
@@ -293,7 +293,7 @@ ANEMO_LOCAL bool put_at_once(void)
         anemo_uart_put(run.bytes[i]);
     take(&run, size);
     anemo_uart_unlock(key);
-    return size;
+    return size && !is_empty();
 }
 
 ANEMO_LOCAL void start(void)
@@ -429,7 +429,7 @@ void anemo_uart_send_text(bool in_line)
 
 void anemo_uart_await_text(void)
 {
-    if (!must_poll() && anemo_uart_can_wait()) {
+    if (has_text() && !must_poll() && anemo_uart_can_wait()) {
         uint32_t began = anemo_port_clock();
 #if BY_INTERRUPTS
         for (size_t taken = 1; taken && has_text();) { /* some call back only a tick later */

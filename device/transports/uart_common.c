@@ -59,7 +59,7 @@ bool anemo_uart_must_poll(void)
 
 bool anemo_uart_must_yield(void)
 {
-    return ANEMO_STEPS_IN_PENDSV && k_is_in_isr() && anemo_switch_is_pending();
+    return ANEMO_STEPS_IN_PENDSV && anemo_switch_is_pending() && k_is_in_isr();
 }
 
 void anemo_uart_call_as_own(void (*work)(const void *), const void *argument)

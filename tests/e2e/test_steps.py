@@ -16,6 +16,7 @@ MODES = {
     "DMA": ["-DANEMO_UART=ANEMO_UART_BY_DMA"],
     "POLLING": ["-DANEMO_UART=ANEMO_UART_BY_POLLING"],
     "TEXT": ["-DANEMO_UART=ANEMO_UART_BY_INTERRUPTS", "-DANEMO_TEXT=1"],
+    "LIMITED": ["-DANEMO_UART=ANEMO_UART_BY_INTERRUPTS", "-DANEMO_LINK_LIMIT=5000"],
 }
 BY_INTERRUPTS = ["one-byte", "fifo", "inline", "looping", "by-timer", "instant", "silent"]
 LINKS = [f"INTERRUPTS {driver}" for driver in BY_INTERRUPTS] + ["DMA dma"]
@@ -99,6 +100,13 @@ def test_a_thread_that_never_pauses_starves_neither_link_nor_samplers(link, run)
     assert len(points(result.trace, "CPU load")) == 7
     (stack,) = result.figures["memory_regions"]
     assert (stack["size_bytes"], stack["peak_bytes"]) == (16384, 100)
+
+
+@pytest.mark.parametrize("driver", ["fifo", "instant"])
+def test_a_limited_link_sends_as_much_as_it_may_and_no_more(driver, run):
+    result = run(f"LIMITED {driver}", "flooding")
+    assert result.trace.stat().st_size == pytest.approx(10 * 5000, rel=0.01)
+    assert result.figures["damaged_bytes"] < 512  # the end cuts one packet
 
 
 @pytest.mark.parametrize("link", LINKS + POLLED)

@@ -86,6 +86,13 @@ static void busy(void)
     machine_spend(2000 * MS);
 }
 
+/* Ten seconds of more events than any link carries. */
+static void flooding(void)
+{
+    for (uint64_t end = machine.now + 10000 * MS; machine.now < end;)
+        work(MS / 4);
+}
+
 /* Steps and interrupts fall into the moment in which a long record lets go of the lock. */
 static void wordy(void)
 {
@@ -182,10 +189,10 @@ int main(int count, char **arguments)
         const char *name;
         void (*run)(void);
         bool ends_idle;
-    } scenarios[] = {{"steady", steady, true},       {"busy", busy, false},
-                     {"sleepy", sleepy, true},       {"talkative", talkative, false},
-                     {"radio", radio, true},         {"wordy", wordy, true},
-                     {"disturbed", disturbed, true}, {"hurried", hurried, true}};
+    } scenarios[] = {
+        {"steady", steady, true},        {"busy", busy, false},      {"sleepy", sleepy, true},
+        {"talkative", talkative, false}, {"radio", radio, true},     {"wordy", wordy, true},
+        {"disturbed", disturbed, true},  {"hurried", hurried, true}, {"flooding", flooding, false}};
     if (count != 3 || !driver_choose(arguments[1]))
         return 2;
     for (size_t word = 0; word < STACK_WORDS - USED_WORDS; word++)
