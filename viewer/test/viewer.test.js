@@ -15,6 +15,7 @@ import "./mixed.js";
 import "./lockouts.js";
 import "./npu.js";
 import "./executorch.js";
+import "./cores.js";
 import "./code.js";
 import "./compare.js";
 import "./kernels.js";

@@ -66,9 +66,9 @@ const resetFindings = ({ boot_list, alignment }: Report): Finding[] =>
         .map((boot) => resetFinding(boot.source, boot.start_ns + boot.duration_ns))
     : boot_list.slice(1).map((boot) => resetFinding("The target", boot.start_ns));
 
-const gapFindings = ({ gaps }: Report): Finding[] =>
+const gapFindings = ({ gaps, sources }: Report): Finding[] =>
   gaps.map((gap) => ({
-    text: `Gap at ${timestamp(gap.start_ns)}: ${GAP_CAUSES[gap.cause]}${gap.events ? `, ${plural(gap.events, "event")} lost` : ""}.`,
+    text: `Gap${sources.length ? ` on ${summary.value.cpus[gap.cpu]?.name}` : ""} at ${timestamp(gap.start_ns)}: ${GAP_CAUSES[gap.cause]}${gap.events ? `, ${plural(gap.events, "event")} lost` : ""}.`,
     go: () => goTo(at(gap.start_ns, gap.duration_ns)),
   }));
 

@@ -11,6 +11,7 @@ import { ChangeTables } from "./ChangeTables";
 import { DiffFlame } from "./DiffFlame";
 
 const ROOM_FOR_BOTH_PX = 1300;
+const FIRST_WARNINGS = 3; // more would push the changes out of sight
 
 const mode = urlChoice("compare", ["table", "flame"]);
 const rows = urlChoice("rows", ["changed", "all"]);
@@ -27,7 +28,12 @@ function Tables({ answer }: { answer: Changes }) {
   const all = rows.value === "all";
   return (
     <Scroller name="changes" class="changes">
-      <Findings label="Warnings" noun="warning" rows={warningsAsFindings(answer.warnings)} />
+      <Findings
+        label="Warnings"
+        noun="warning"
+        rows={warningsAsFindings(answer.warnings)}
+        first={FIRST_WARNINGS}
+      />
       <ChangeTables answer={answer} all={all} />
       {!all && !answer.changes.length && <Empty>Nothing changed by more than the noise.</Empty>}
     </Scroller>

@@ -94,7 +94,11 @@ function RowName({ row, scrollTop }: { row: Row; scrollTop: number }) {
     >
       {row.type === "thread" && <ThreadName row={row} />}
       {row.type === "counter" && <CounterName row={row} />}
-      {["cpu", "log", "flow"].includes(row.type) && <span>{row.name}</span>}
+      {["cpu", "log", "flow"].includes(row.type) && (
+        <span class="clip" title={row.name}>
+          {row.name}
+        </span>
+      )}
     </li>
   );
 }
