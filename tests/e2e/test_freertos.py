@@ -107,6 +107,7 @@ def test_the_heap_and_its_leak_are_the_kernels():
     (heap,) = [region for region in figures["memory_regions"] if region["kind"] == "heap"]
     free_bytes = value_of(PIPELINE, "free heap")
     assert sum(site["held_bytes"] for site in sites) == heap["size_bytes"] - free_bytes
+    assert {site["pool"] for site in sites} == {heap["name"]}
     (leak,) = [site for site in sites if site["leaking"]]
     assert leak["thread"] == "logger"
     assert leak["held_bytes"] == value_of(PIPELINE, "timer interrupts") * (40 + HEAP_HEADER_BYTES)

@@ -22,7 +22,8 @@ static struct {
     uint32_t what;
 } stream;
 
-static uint32_t heap_address, heap_size;
+static const char *heap;
+static uint32_t heap_size;
 
 ANEMO_INLINE_ bool is_wanted(uint32_t what)
 {
@@ -75,10 +76,10 @@ void anemo_hook_malloc_(const void *block, size_t size, const void *caller)
     anemo_start_once();
     if (!heap_size && block && xPortGetFreeHeapSize) {
         /* For the ELF to name: where heap_4 begins, or else a byte that begins no object. */
-        heap_address = (uintptr_t)block + (xPortGetMinimumEverFreeHeapSize ? -HEADER_BYTES : 1);
+        heap = (const char *)block + (xPortGetMinimumEverFreeHeapSize ? -HEADER_BYTES : 1);
         heap_size = xPortGetFreeHeapSize() + size;
     }
-    anemo_allocated(block, &(struct anemo_allocation){caller, NULL, size, ANEMO_MEMORY_HEAP});
+    anemo_allocated(block, &(struct anemo_allocation){caller, heap, size, ANEMO_MEMORY_HEAP});
 }
 
 void anemo_sample_heap(void)
@@ -87,7 +88,7 @@ void anemo_sample_heap(void)
         return;
     uint32_t peak =
         xPortGetMinimumEverFreeHeapSize ? heap_size - xPortGetMinimumEverFreeHeapSize() : 0;
-    const uint32_t fields[] = {heap_address, heap_size, heap_size - xPortGetFreeHeapSize(),
-                               peak,         0,         ANEMO_MEMORY_HEAP};
+    const uint32_t fields[] = {
+        (uintptr_t)heap, heap_size, heap_size - xPortGetFreeHeapSize(), peak, 0, ANEMO_MEMORY_HEAP};
     ANEMO_EMIT_LONG(memory, fields, NULL);
 }
