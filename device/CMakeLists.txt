@@ -24,20 +24,29 @@ target_include_directories(anemo_recorder PUBLIC include PRIVATE core link sampl
 target_compile_features(anemo_recorder PRIVATE c_std_99)
 target_compile_options(anemo_recorder PRIVATE -ffunction-sections -fdata-sections)
 
-# Link it, PRIVATE, to the firmware. The adapter is compiled there, with ExecuTorch's own settings.
 add_library(anemo_adapter STATIC EXCLUDE_FROM_ALL runtimes/adapter.c runtimes/marks.c)
-add_library(anemo_executorch INTERFACE)
-add_library(anemo::executorch ALIAS anemo_executorch)
 target_include_directories(anemo_adapter PRIVATE core ${port})
 target_compile_definitions(anemo_adapter PUBLIC ANEMO_RUNTIME_WRAP)
 target_compile_options(anemo_adapter PRIVATE -ffunction-sections -fdata-sections)
 target_link_libraries(anemo_adapter PUBLIC anemo_recorder)
-target_sources(anemo_executorch INTERFACE runtimes/executorch.cc)
-target_link_libraries(anemo_executorch INTERFACE anemo_adapter)
-target_compile_options(anemo_executorch INTERFACE
-  $<$<CXX_COMPILER_ID:GNU>:-finstrument-functions-exclude-file-list=runtimes/executorch.cc>)
-target_link_options(anemo_executorch INTERFACE
-  LINKER:--wrap=anemo_inference_,--wrap=_ZN10executorch7runtime6Method7executeEv)
+
+# Link anemo::NAME, PRIVATE, to the firmware. Its sources are compiled there, with the runtime's own
+# settings. The arguments after the pattern of its sources are the symbols to wrap.
+function(anemo_add_runtime name pattern)
+  file(GLOB adapter CONFIGURE_DEPENDS runtimes/${pattern})
+  list(JOIN ARGN ",--wrap=" wraps)
+  add_library(anemo_${name} INTERFACE)
+  add_library(anemo::${name} ALIAS anemo_${name})
+  target_sources(anemo_${name} INTERFACE ${adapter})
+  target_link_libraries(anemo_${name} INTERFACE anemo_adapter)
+  target_compile_options(anemo_${name} INTERFACE
+    $<$<CXX_COMPILER_ID:GNU>:-finstrument-functions-exclude-file-list=${PROJECT_SOURCE_DIR}/runtimes/>)
+  target_link_options(anemo_${name} INTERFACE LINKER:--wrap=anemo_inference_,--wrap=${wraps})
+endfunction()
+
+anemo_add_runtime(executorch executorch.cc _ZN10executorch7runtime6Method7executeEv)
+anemo_add_runtime(tflm tflm/*.cc
+  _ZN6tflite16MicroInterpreter6InvokeEv _ZN6tflite16MicroInterpreter15AllocateTensorsEv)
 
 if(ANEMO_PORT STREQUAL posix)
   find_package(Threads REQUIRED)
