@@ -181,7 +181,8 @@ bool allocations_update(struct allocation_analysis *allocations, const struct tr
     VEC_EACH (row, &allocations->rows)
         row->held = row->settled;
     for (uint32_t source = 0; done && source < allocations->books.count; source++)
-        done = holdings_add(allocations, trace, source, end, false);
+        done = holdings_add(allocations, trace, source, MIN(end, trace_source_end(trace, source)),
+                            false);
     return done;
 }
 

@@ -1,6 +1,14 @@
 #include "analysis/analysis.h"
 
 #include "analysis/warnings.h"
+#include "trace/sources.h"
+
+int64_t analysis_duration_of(const struct analysis *analysis, const struct trace *trace,
+                             uint32_t source)
+{
+    return window_overlap(filter_window(&analysis->filter, trace),
+                          trace_source_start(trace, source), trace_source_end(trace, source));
+}
 
 bool analysis_update(struct analysis *analysis, const struct trace *trace, struct error *error)
 {

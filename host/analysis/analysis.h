@@ -41,6 +41,10 @@ void analysis_free(struct analysis *analysis);
  * grown, and only when they are asked for. */
 const struct tasks *analysis_tasks(const struct analysis *analysis, const struct trace *trace);
 
+/* The part of its duration for which the source was recorded. */
+int64_t analysis_duration_of(const struct analysis *analysis, const struct trace *trace,
+                             uint32_t source);
+
 /* With no scheduler events, a thread's cpu time is that of its spans, or else of its samples. */
 static inline int64_t analysis_thread_cpu(const struct analysis *analysis,
                                           const struct trace *trace, uint32_t thread)

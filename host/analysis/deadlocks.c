@@ -110,7 +110,8 @@ static uint32_t find_link(const struct graph *graph, uint64_t thread_id,
 /* Whether it still went on when recording ended, or was stopped by a crash. */
 static bool is_seen_to_the_end(const struct trace *trace, const struct last_wait *wait)
 {
-    return wait->until == wait->boot_end || is_frozen_between(trace, wait->until, wait->boot_end);
+    return wait->until == wait->boot_end ||
+           is_frozen_between(trace, wait->thread, wait->until, wait->boot_end);
 }
 
 /* A thread cannot release a lock while it waits, so later losses do not matter. */
@@ -135,7 +136,8 @@ static void join_to_holder(const struct graph *graph, struct link *link)
     uint32_t next = find_link(graph, thread_address(&trace->threads.items[hold.thread]), wait);
     const struct last_wait *holder = next == NO_INDEX ? NULL : &graph->links.items[next].wait;
     if (holder && holder->thread == hold.thread && holder->born <= hold.start &&
-        hold.start <= holder->since && !locks_may_be_missed(trace, hold.start, holder->since - 1)) {
+        hold.start <= holder->since &&
+        !lock_may_be_missed(lock, trace, hold.start, holder->since - 1)) {
         link->next = next;
         link->held_since = hold.start;
     }

@@ -40,12 +40,14 @@ int64_t doubt_at(const struct trace *trace, uint32_t thread, int64_t time)
     return doubt;
 }
 
-bool is_frozen_between(const struct trace *trace, int64_t start, int64_t end)
+bool is_frozen_between(const struct trace *trace, uint32_t thread, int64_t start, int64_t end)
 {
-    size_t begun = ROWS_UNTIL(&trace->gaps, start, start);
-    const struct trace_gap *gap = begun ? &trace->gaps.items[begun - 1] : NULL;
-    if (!gap || gap->cause != GAP_FROZEN || gap->start != start)
-        return false;
-    const struct trace_cpu *cpu = &trace->cpus.items[gap->cpu];
-    return ROWS_BEFORE(&cpu->runs, start, end) <= ROWS_UNTIL(&cpu->runs, start, start);
+    EACH_GAP_AFTER (gap, trace, trace->threads.items[thread].source, start - 1) {
+        const struct trace_cpu *cpu = &trace->cpus.items[gap->cpu];
+        if (gap->start > start)
+            break;
+        if (gap->cause == GAP_FROZEN && gap->start == start)
+            return ROWS_BEFORE(&cpu->runs, start, end) <= ROWS_UNTIL(&cpu->runs, start, start);
+    }
+    return false;
 }

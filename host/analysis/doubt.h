@@ -7,7 +7,7 @@
 /* For how long before `time` the thread may have gone on unseen. 0 unless a boot ends then. */
 int64_t doubt_at(const struct trace *trace, uint32_t thread, int64_t time);
 
-/* Whether recording was frozen at exactly `start`, and did not resume before `end`. */
-bool is_frozen_between(const struct trace *trace, int64_t start, int64_t end);
+/* Whether the thread's recording was frozen at exactly `start`, and did not resume before `end`. */
+bool is_frozen_between(const struct trace *trace, uint32_t thread, int64_t start, int64_t end);
 
 #endif

@@ -47,11 +47,10 @@ static int compare_ages(const void *left, const void *right)
 static uint64_t missed_since(const struct trace *trace, uint32_t source, int64_t time, int64_t end)
 {
     uint64_t missed = 0;
-    for (size_t i = ROWS_UNTIL(&trace->gaps, end, time);
-         i < trace->gaps.count && trace->gaps.items[i].start < end; i++) {
-        const struct trace_gap *gap = &trace->gaps.items[i];
-        if (gap->cause != GAP_FUNCTIONS && gap->cause != GAP_FROZEN &&
-            trace_source_of_cpu(trace, gap->cpu) == source)
+    EACH_GAP_AFTER (gap, trace, source, time) {
+        if (gap->start >= end)
+            break;
+        if (gap->cause != GAP_FUNCTIONS && gap->cause != GAP_FROZEN)
             missed += gap->events ? MIN(gap->events, UINT32_MAX) : UINT32_MAX;
     }
     return missed;
@@ -140,17 +139,13 @@ static void keep_the_most(struct holding *kept, struct holding held)
     kept->leaks = leaks;
 }
 
-static bool has_gap(const struct trace *trace, struct window time)
-{
-    size_t first = ROWS_BEFORE(&trace->gaps, end, time.from);
-    return first < trace->gaps.count && trace->gaps.items[first].start < time.to;
-}
-
-static void conclude(struct census *census, const struct trace *trace,
+static void conclude(struct census *census, const struct trace *trace, uint32_t source,
                      const struct block_book *book, bool is_over)
 {
-    struct window time = {book->start, census->end};
-    bool is_whole = !book->missed && !has_gap(trace, time);
+    struct window time = {MAX(book->start, trace_source_start(trace, source)), census->end};
+    const struct trace_gap *gap =
+        trace_gap_from(trace, source, ROWS_BEFORE(&trace->gaps, end, time.from));
+    bool is_whole = !book->missed && (!gap || gap->start >= time.to);
     VEC_EACH (tally, &census->tallies) {
         struct allocator *row = &census->rows[tally->row];
         struct holding *held = &tally->held;
@@ -181,7 +176,7 @@ bool holdings_add(struct allocation_analysis *allocations, const struct trace *t
     done = done && count_blocks(&census);
     if (done) {
         spread_blocks(&census);
-        conclude(&census, trace, book, is_over);
+        conclude(&census, trace, source, book, is_over);
     }
     VEC_EACH (tally, &census.tallies)
         census.rows[tally->row].tally = 0;

@@ -1,6 +1,6 @@
 #include "analysis/locks.h"
 
-#include "base/search.h"
+#include "trace/sources.h"
 
 static const struct {
     const char *name;
@@ -27,6 +27,7 @@ static bool classify_site(struct locks *locks, const struct trace *trace,
         site->lock = (uint32_t)locks->rows.count;
         if (!VEC_PUSH(&locks->rows) || !map_put(&locks->rows_by_address, key->address, site->lock))
             return false;
+        VEC_LAST(&locks->rows)->source = key->source;
         VEC_LAST(&locks->rows)->is_semaphore = operations[i].is_semaphore;
     }
     return true;
@@ -38,16 +39,16 @@ static const struct trace_mark *mark_of(const struct lock *lock, const struct tr
     return &trace->marks.items[lock->changes.items[change]];
 }
 
-bool locks_may_be_missed(const struct trace *trace, int64_t start, int64_t end)
+bool lock_may_be_missed(const struct lock *lock, const struct trace *trace, int64_t start,
+                        int64_t end)
 {
-    if (ROWS_UNTIL(&trace->boots, start, start) != ROWS_UNTIL(&trace->boots, start, end))
-        return true;
-    for (size_t i = ROWS_UNTIL(&trace->gaps, end, start);
-         i < trace->gaps.count && trace->gaps.items[i].end <= end; i++) {
-        if (trace->gaps.items[i].cause != GAP_FUNCTIONS)
+    EACH_GAP_AFTER (gap, trace, lock->source, start) {
+        if (gap->end > end)
+            break;
+        if (gap->cause != GAP_FUNCTIONS)
             return true;
     }
-    return false;
+    return trace_boots_between(trace, lock->source, start, end);
 }
 
 static bool changes_holder(struct lock *lock, const struct trace *trace,
@@ -57,7 +58,7 @@ static bool changes_holder(struct lock *lock, const struct trace *trace,
         lock->depth ? mark_of(lock, trace, lock->changes.count - 1) : NULL;
     bool nested = last && !lock->is_semaphore && last->thread == mark->thread &&
                   (acquires || lock->depth > 1) &&
-                  !locks_may_be_missed(trace, last->time, mark->time);
+                  !lock_may_be_missed(lock, trace, last->time, mark->time);
     bool is_given_back = !acquires && last && last->thread == mark->thread;
     lock->was_given_back |= is_given_back;
     lock->is_signal |= acquires ? last != NULL : !is_given_back && lock->changes.count;
@@ -108,8 +109,8 @@ static size_t latest_change(const struct lock *lock, const struct trace *trace, 
 size_t lock_change_at(const struct lock *lock, const struct trace *trace, int64_t time)
 {
     size_t low = latest_change(lock, trace, time);
-    bool stale =
-        lock->changes.count && locks_may_be_missed(trace, mark_of(lock, trace, low)->time, time);
+    bool stale = lock->changes.count &&
+                 lock_may_be_missed(lock, trace, mark_of(lock, trace, low)->time, time);
     return low + stale;
 }
 

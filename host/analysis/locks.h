@@ -7,6 +7,7 @@
 struct lock {
     VEC(uint32_t) changes; /* the marks at which it was acquired or released */
     uint32_t depth;        /* its holder may lock a mutex again */
+    uint32_t source;
     bool is_semaphore;
     bool has_failed;                /* a try, or a wait with a timeout */
     bool is_signal, was_given_back; /* what the use of a semaphore has shown */
@@ -44,8 +45,9 @@ struct hold lock_hold(const struct locks *locks, const struct lock *lock, const 
 struct hold lock_latest_hold(const struct locks *locks, const struct lock *lock,
                              const struct trace *trace, int64_t time);
 
-/* Whether kernel calls may be missing after `start` and up to `end`. */
-bool locks_may_be_missed(const struct trace *trace, int64_t start, int64_t end);
+/* Whether calls on it may be missing after `start` and up to `end`. */
+bool lock_may_be_missed(const struct lock *lock, const struct trace *trace, int64_t start,
+                        int64_t end);
 
 static inline bool lock_site_has_holder(struct lock_site site)
 {

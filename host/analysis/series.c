@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/search.h"
+#include "trace/sources.h"
 
 enum {
     GROWTH_PARTS = 6
@@ -97,23 +97,17 @@ static struct growth growth_in(const struct trace_series *series, struct window 
     return growth.rate > 0 ? growth : steady_growth(find_climb(all), series->size, least_time);
 }
 
-static size_t next_sampled_boot(const struct trace_series *series, const struct trace *trace,
-                                size_t boot)
-{
-    size_t point = ROWS_UNTIL(&series->points, time, trace->boots.items[boot].end - 1);
-    if (point == series->points.count)
-        return trace->boots.count;
-    size_t holder = ROWS_UNTIL(&trace->boots, end, series->points.items[point].time - 1);
-    return MAX(holder, boot + 1);
-}
-
 static struct growth fastest_growth(const struct trace_series *series, const struct trace *trace,
                                     struct window window)
 {
+    uint32_t source = trace_source_of_address(trace, series->address);
     struct growth fastest = {0};
-    for (size_t i = 0; i < trace->boots.count; i = next_sampled_boot(series, trace, i)) {
-        const struct trace_boot *boot = &trace->boots.items[i];
-        struct window part = {MAX(window.from, boot->start), MIN(window.to, boot->end)};
+    struct window boot;
+    for (size_t next = 0;
+         next < series->points.count &&
+         trace_find_boot(trace, source, series->points.items[next].time, &boot.from, &boot.to);
+         next = ROWS_UNTIL(&series->points, time, boot.to)) {
+        struct window part = {MAX(window.from, boot.from), MIN(window.to, boot.to)};
         struct growth growth = growth_in(series, part);
         if (isfinite(growth.rate) && growth.rate > fastest.rate)
             fastest = growth;

@@ -32,7 +32,7 @@ static const struct trace_state *last_state(const struct survey *survey, uint32_
         return NULL;
     const struct trace_state *state = &row->states.items[begun - 1];
     bool is_cut = state->state == THREAD_UNKNOWN && begun > 1 &&
-                  (state->time == end || is_frozen_between(trace, state->time, end));
+                  (state->time == end || is_frozen_between(trace, thread, state->time, end));
     return state - is_cut;
 }
 
@@ -96,9 +96,12 @@ static bool is_only_summed(const struct survey *survey, uint32_t thread, int64_t
     const struct trace *trace = survey->trace;
     int64_t end = end_for(survey, thread);
     uint32_t source = trace->threads.items[thread].source;
+    EACH_GAP_AFTER (gap, trace, source, since - 1) {
+        if (since <= gap->start && gap->start < end)
+            return false;
+    }
     return sums_switches(trace, periods_in(trace, (struct window){since, since}), source) &&
-           trace_boot_end(trace, source, since) >= end &&
-           ROWS_BEFORE(&trace->gaps, start, since) == ROWS_BEFORE(&trace->gaps, start, end);
+           trace_boot_end(trace, source, since) >= end;
 }
 
 static void find_holder(const struct survey *survey, struct blocked_thread *row)
@@ -114,7 +117,7 @@ static void find_holder(const struct survey *survey, struct blocked_thread *row)
     struct hold hold = lock_latest_hold(locks, lock, trace, row->until);
     row->has_holder = !lock->is_semaphore;
     if (hold.thread == NO_INDEX || (lock->is_semaphore && hold.thread == row->thread) ||
-        locks_may_be_missed(trace, hold.start, row->until - 1))
+        lock_may_be_missed(lock, trace, hold.start, row->until - 1))
         return;
     const struct trace_state *state = last_state(survey, hold.thread);
     row->holder = hold.thread;

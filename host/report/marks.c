@@ -23,7 +23,8 @@ static void write_mark(struct report *report, uint32_t site)
 {
     const struct site_figures *row = &report->analysis->sites.rows.items[site];
     enum site_kind kind = report->trace->sites.items[site].key.kind;
-    int64_t duration = report->analysis->duration;
+    int64_t duration = analysis_duration_of(report->analysis, report->trace,
+                                            report->trace->sites.items[site].key.source);
     COLUMN(report, "name", kind == SITE_KERNEL ? "call" : "event", NAME_OF(trace_site_name, site));
     COLUMN(report, "kind", NULL, AS_TEXT(site_kinds[kind].name), .viewer_type = "SiteKind");
     COLUMN(report, "count", "count", AS_COUNT(row->marks), .is_compared = true, .limit = "count");

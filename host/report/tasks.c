@@ -55,15 +55,15 @@ static void write_response(struct report *report, const struct task *task)
 static void write_job(struct table *table, const struct task *job)
 {
     struct report *report = table->report;
+    uint32_t source = report->trace->threads.items[job->thread].source;
+    double coverage =
+        task_coverage(job, analysis_duration_of(report->analysis, report->trace, source));
     bool has_ended = job->execution.values.count > 0;
     write_task_name(report, job, "thread", "job");
     COLUMN(report, "period_ns", "period", AS_TIME(job->period));
     COLUMN(report, "count", "rounds", AS_COUNT(job->response.values.count), .limit = "count");
-    COLUMN(report, "coverage", NULL, AS_SHARE(task_coverage(job, report->analysis->duration)),
-           .limit = "coverage", .is_floor = true);
-    COLUMN(report, NULL, "seen",
-           AS_NUMERAL(units_percent(task_coverage(job, report->analysis->duration)).text),
-           NULL_IF(!job->hidden));
+    COLUMN(report, "coverage", NULL, AS_SHARE(coverage), .limit = "coverage", .is_floor = true);
+    COLUMN(report, NULL, "seen", AS_NUMERAL(units_percent(coverage).text), NULL_IF(!job->hidden));
     COLUMN(report, "jitter_ns", "jitter", AS_TIME(job->jitter), .limit = "jitter", .spare = 5);
     COLUMN(report, "execution", NULL, AS_SPREAD(&job->execution), NULL_IF(!has_ended),
            .limit = "cpu_");

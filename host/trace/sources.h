@@ -5,6 +5,7 @@
 #ifndef TRACE_SOURCES_H
 #define TRACE_SOURCES_H
 
+#include "base/search.h"
 #include "trace/trace.h"
 
 #define TRACE_MAX_SOURCES 16
@@ -49,6 +50,28 @@ struct cpu_range {
 struct cpu_range trace_cpus_of(const struct trace *trace, uint32_t source);
 uint32_t trace_source_of_cpu(const struct trace *trace, uint32_t cpu);
 
+static inline uint32_t trace_source_of_address(const struct trace *trace, uint64_t address)
+{
+    uint64_t index = address >> SOURCE_ADDRESS_BITS;
+    return index < trace->sources.count ? (uint32_t)index + 1 : 0;
+}
+
+/* The source's first gap from that row on, or NULL. */
+const struct trace_gap *trace_gap_from(const struct trace *trace, uint32_t source, size_t row);
+
+/* The source's gaps that end after `time`, in the order of their ends. */
+#define EACH_GAP_AFTER(gap, trace, source, time)                                   \
+    for (const struct trace_gap *gap =                                             \
+             trace_gap_from(trace, source, ROWS_UNTIL(&(trace)->gaps, end, time)); \
+         gap; gap = trace_gap_from(trace, source, (size_t)(gap - (trace)->gaps.items) + 1))
+
+/* The source's first boot that ends at `time` or later. False if there is none. */
+bool trace_find_boot(const struct trace *trace, uint32_t source, int64_t time, int64_t *start,
+                     int64_t *end);
+
+/* Whether a boot of the source begins after `start` and up to `end`. */
+bool trace_boots_between(const struct trace *trace, uint32_t source, int64_t start, int64_t end);
+
 /* The start of the source's boot that ends at `time`, or -1 if none does. */
 int64_t trace_boot_ending_at(const struct trace *trace, uint32_t source, int64_t time);
 
@@ -58,7 +81,8 @@ int64_t trace_boot_end(const struct trace *trace, uint32_t source, int64_t time)
 /* 0 unless all its boots state the same rate. */
 uint64_t trace_cpu_hz(const struct trace *trace, uint32_t source);
 
-/* Where the source's recording ends. */
+/* Where the source's recording starts and ends. */
+int64_t trace_source_start(const struct trace *trace, uint32_t source);
 int64_t trace_source_end(const struct trace *trace, uint32_t source);
 
 #endif

@@ -368,6 +368,38 @@ def test_every_table_keeps_each_source_apart(fixture, tmp_path):
     assert report(tmp_path / "all.tef") | {"format": None} == merged | {"format": None}
 
 
+def beside(other, path, *tables):
+    """Those tables of the trace alone, and its rows of them in a merge."""
+    alone, merged = report(path), report(other, path, "--name", "x_", "--name", "y_")
+    own = {table: [row for row in merged[table] if "y_/" in str(row)] for table in tables}
+    return {table: alone[table] for table in tables}, own_rows(own, "y_/")
+
+
+@pytest.fixture(params=["loses events", "keeps crashing", "runs on for long"])
+def troubled(request, tmp_path):
+    if request.param == "keeps crashing":
+        (tmp_path / "x.ctf").write_bytes((FIXTURES / "zephyr/bus-fault.ctf").read_bytes() * 8)
+        return tmp_path / "x.ctf"
+    return FIXTURES / "zephyr" / ("overload.ctf" if request.param == "loses events" else "time.ctf")
+
+
+@pytest.mark.parametrize(
+    ("fixture", "tables"),
+    [
+        ("zephyr/deadlock.ctf", ["deadlocks", "still_blocked", "late_causes"]),
+        ("zephyr/deadlock-summed.ctf", ["still_blocked"]),
+        ("zephyr/philosophers-4.3.ctf", ["priority_inversions", "still_blocked"]),
+        ("zephyr/demo-smp.ctf", ["memory_regions"]),
+        ("freertos/pipeline.ctf", ["allocations", "jobs"]),
+        ("freertos/ring.ctf", ["jobs"]),
+    ],
+)
+def test_the_trouble_of_one_core_hides_nothing_of_another(troubled, fixture, tables):
+    alone, merged = beside(troubled, FIXTURES / fixture, *tables)
+    assert all(alone.values())
+    assert merged == own_rows(alone, "y_/")
+
+
 def merged_file(path, *traces):
     anemo("convert", *traces, "--name", "app", "--name", "net", "-o", path)
     return path
