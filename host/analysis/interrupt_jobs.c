@@ -2,6 +2,9 @@
 #include "analysis/sums.h"
 #include "analysis/task_search.h"
 
+/* Totals come twice a second, and their packet may wait. */
+#define LONGEST_UNSTATED_NS INT64_C(1000000000)
+
 /* One interrupt on one CPU. */
 struct source {
     uint32_t thread, site;
@@ -51,6 +54,15 @@ static bool add_span(struct task_search *search, struct sources *sources,
     return true;
 }
 
+/* The last totals of a boot may not have arrived, but the summing went on to its end. */
+static struct window summed_window(const struct trace *trace, const struct trace_sum *sum)
+{
+    const struct trace_period *period = &trace->periods.items[sum->period];
+    int64_t end = trace_boot_end(trace, sum_source(trace, sum), period->end);
+    return (struct window){period->start,
+                           end - period->end < LONGEST_UNSTATED_NS ? end : period->end};
+}
+
 void find_interrupt_jobs(struct task_search *search)
 {
     const struct trace *trace = search->trace;
@@ -59,10 +71,8 @@ void find_interrupt_jobs(struct task_search *search)
     *failed |= !VEC_EXTEND(&sources.summed, trace->sites.count);
     for (size_t i = 0; sum_is_settled(trace, i) && !*failed; i++) {
         const struct trace_sum *sum = &trace->sums.items[i];
-        const struct trace_period *period = &trace->periods.items[sum->period];
         if (sum->site != NO_INDEX && sum->count)
-            windows_add(search, &sources.summed.items[sum->site],
-                        (struct window){period->start, period->end});
+            windows_add(search, &sources.summed.items[sum->site], summed_window(trace, sum));
     }
     VEC_EACH (span, &trace->spans) {
         if (!*failed && !span->flags && trace->sites.items[span->site].key.kind == SITE_INTERRUPT &&

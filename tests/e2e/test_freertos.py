@@ -9,7 +9,9 @@ from support import FIXTURES, named, report
 
 STREAMS = FIXTURES / "freertos"
 PIPELINE = STREAMS / "pipeline.ctf"
+TWO_MODELS = STREAMS / "two-models.ctf"
 MS = 1_000_000
+INSTRUCTION_NS = 64
 HEAP_HEADER_BYTES = 8
 BUSY_TASKS = "filter", "logger", "display", "listener", "Tmr Svc"
 
@@ -180,3 +182,20 @@ def test_samples_give_a_tasks_functions_their_shares():
         for names in ([f"{address:#010x}" for address in code] for code in (heavy, light))
     )
     assert heavy_samples / (heavy_samples + light_samples) == pytest.approx(0.75, abs=0.02)
+
+
+def test_two_models_keep_their_times_though_one_preempts_the_other():
+    figures = report(TWO_MODELS)
+    alone = json.loads((STREAMS / "two-models-alone.json").read_text())
+    assert figures["lost_events"] == 0
+    assert [model["count"] for model in figures["models"]] == [3, 2]
+    for model, true_ns in zip(figures["models"], (alone["gesture"], alone["keyword"]), strict=True):
+        layers = sorted(model["layers"], key=lambda layer: layer["index"])
+        cpu_ns = [layer["cpu_ns"] / layer["count"] for layer in layers]
+        assert cpu_ns == pytest.approx(true_ns, rel=0.01, abs=15 * INSTRUCTION_NS)
+
+
+@pytest.mark.parametrize("size", range(20_000, 50_000, 7_000))
+def test_the_ticks_that_wake_a_task_are_no_job_where_the_last_totals_are_missing(size, tmp_path):
+    (tmp_path / "cut.ctf").write_bytes(TWO_MODELS.read_bytes()[:size])
+    assert [job["thread"] for job in report(tmp_path / "cut.ctf")["jobs"]] == ["control"]
