@@ -58,7 +58,7 @@ void anemo_send_crash(uint32_t reason, enum anemo_system system, const struct an
     anemo_recorder.drain_free = true;
     anemo_record_crash(reason, system, fault);
     if (anemo_recorder.write)
-        anemo_flush();
+        anemo_flush_after_crash();
     else
         anemo_freeze(true);
     anemo_recorder.drain_free = was_free;

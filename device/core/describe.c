@@ -134,6 +134,16 @@ ANEMO_INLINE_ bool describe_port(uint32_t step)
 #define STEP_DONE STEP_NAMES
 #endif
 
+void anemo_put_off_description(void)
+{
+    static struct anemo_name *const no_name = NULL;
+    anemo_lock_key key = anemo_port_lock();
+    ANEMO_WRITE(anemo_recorder.description_step, STEP_DONE);
+    ANEMO_WRITE(anemo_recorder.undescribed, &no_name);
+    anemo_recorder.described_at = anemo_time_from_byte(1);
+    anemo_port_unlock(key);
+}
+
 bool anemo_is_described(void)
 {
     return anemo_recorder.description_step == STEP_DONE && !*anemo_recorder.undescribed;

@@ -58,7 +58,7 @@ bool anemo_poll(void)
 
 struct flush_mark {
     uint16_t packets_opened;
-    struct anemo_name **undescribed;
+    struct anemo_name *const *undescribed;
 };
 
 ANEMO_LOCAL struct flush_mark take_mark(void)
@@ -99,8 +99,23 @@ ANEMO_LOCAL bool flush_all(void *unused)
     return true;
 }
 
-void anemo_flush(void)
+ANEMO_LOCAL bool flush_recorded_first(void *unused)
+{
+    anemo_put_off_description();
+    send_all();
+    return flush_all(unused);
+}
+
+void anemo_flush_after_crash(void)
 {
     if (!anemo_refuses_event())
+        anemo_own_time(NULL, flush_recorded_first);
+}
+
+void anemo_flush(void)
+{
+    if (ANEMO_READ(anemo_recorder.status) & ANEMO_STATUS_FROZEN) /* as anemo_fatal() leaves it */
+        anemo_flush_after_crash();
+    else if (!anemo_refuses_event())
         anemo_own_time(NULL, flush_all);
 }

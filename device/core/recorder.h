@@ -161,7 +161,7 @@ struct anemo_recorder {
     uint32_t image_sum;
     size_t (*write)(const void *bytes, size_t size);
     struct anemo_packet *sending;
-    struct anemo_name *names, *last_name, **undescribed;
+    struct anemo_name *names, *last_name, *const *undescribed;
     uint32_t described_at;
     uint16_t described_events;
     uint16_t last_keys[3]; /* of scopes; of marks and counters; of models and operators */
@@ -434,6 +434,7 @@ ANEMO_UNTRACED void anemo_describe_model(struct anemo_name *model_name, unsigned
 ANEMO_UNTRACED void anemo_emit_info(void);
 ANEMO_UNTRACED bool anemo_describe_next(void); /* false when all has been said */
 ANEMO_UNTRACED bool anemo_is_described(void);
+ANEMO_UNTRACED void anemo_put_off_description(void); /* until anemo_describe(), or its next turn */
 
 /* control.c. Both bring the recorded classes in line with the wanted ones; the first leaves the
  * accounting of its time to the caller, and returns whether any changed. */
@@ -442,6 +443,10 @@ ANEMO_UNTRACED void anemo_apply_classes(void);
 
 /* poll.c: a poll that leaves the accounting of its time to the caller. */
 ANEMO_UNTRACED bool anemo_service(bool flush);
+
+/* A flush that sends what is recorded before it describes anything. A crash may have overwritten
+ * the names, and following those could fault again. */
+ANEMO_UNTRACED void anemo_flush_after_crash(void);
 
 /* crc.c */
 extern const uint32_t anemo_crc_of_nibble[16];

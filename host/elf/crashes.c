@@ -16,7 +16,9 @@ static const struct {
     {"__assert_func", "failed assertion"},
     {"__assert_no_args", "failed assertion"},
     {"__stack_chk_fail", NULL},
+    {"_StackCheckHandler", NULL},
     {"abort", NULL},
+    {"arch_syscall_invoke1", NULL}, /* inlined into Zephyr's k_panic() on RISC-V */
 };
 
 struct walk {

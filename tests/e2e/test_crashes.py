@@ -44,6 +44,11 @@ def test_a_crash_arrives_through_a_full_ring_with_its_callers(calls_nowhere, pla
     assert crash["callers"][0]["line"] == line_of("the call of parse")
 
 
+def test_a_crash_arrives_though_it_has_overwritten_a_name(tmp_path):
+    figures = report(run("crash", tmp_path, 0, 1))
+    assert [crash["reason"] for crash in figures["crashes"]] == ["fatal error 6"]
+
+
 def test_a_crash_heads_the_report_fails_a_check_and_is_saved(tmp_path):
     trace = run("crash", tmp_path, 0)
     text = anemo("report", trace, "--elf", elf("crash")).stdout

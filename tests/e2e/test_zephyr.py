@@ -152,6 +152,19 @@ def test_a_stack_overflow_shows_that_stack():
     assert named(figures["memory_regions"], "rx")["headroom"] == 0
 
 
+def test_a_broken_canary_is_no_full_stack_and_recording_outlasts_it():
+    """`rx` overruns a buffer, and later `tx` ends a function with k_oops(). The handler returns
+    from both. On RISC-V, z_fatal_error() then does not."""
+    stream = STREAMS / "canary-riscv32.ctf"
+    figures = report(stream)
+    crashes = [(row["reason"], row["thread"], row["survived"]) for row in figures["crashes"]]
+    assert crashes == [("overwritten stack canary", "rx", True), ("kernel oops", "tx", True)]
+    assert named(figures["memory_regions"], "rx")["headroom"] > 0.1
+    dumped = [row["name"].partition("mepc: ")[2] for row in csv_rows(stream, "log")]
+    ecalls = [int(after, 16) - 4 for after in dumped if after]
+    assert [row["address"] for row in figures["crashes"]] == ecalls
+
+
 def test_a_hang_with_interrupts_locked_is_named_after_the_watchdogs_reset():
     figures = report(STREAMS / "watchdog.ctf")
     (crash,) = figures["crashes"]

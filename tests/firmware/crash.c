@@ -2,8 +2,10 @@
 #include "settings.h"
 
 #define CALLS_NOWHERE SETTING(0)
+#define SPOILS_A_NAME SETTING(1)
 
 enum {
+    EARLIER_REASON = 6,
     REASON = 7,
     FRAME_LINK = 5,
     FRAME_PC = 6,
@@ -51,12 +53,24 @@ APART static void receive(void)
     __asm__ volatile("");
 }
 
+/* Describing the name then faults, in the middle of the flush. */
+static void give_up_with_a_spoilt_name(void)
+{
+    static struct anemo_name name;
+    anemo_set_name(&name, ANEMO_NAME_THREAD, 1, "worker");
+    name.text = (const char *)0xDEAD0000;
+    anemo_fatal(EARLIER_REASON);
+    anemo_flush();
+}
+
 int main(void)
 {
     start_recording();
     for (int i = 0; i < 2000; i++) {
         ANEMO_SCOPE("flood");
     }
+    if (SPOILS_A_NAME)
+        give_up_with_a_spoilt_name();
     receive();
     return 1;
 }

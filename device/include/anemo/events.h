@@ -304,7 +304,8 @@ enum anemo_system {
 /* A check of the kernel's or the application's that has failed. */
 enum anemo_check {
     ANEMO_CHECK_ASSERTION,
-    ANEMO_CHECK_STACK
+    ANEMO_CHECK_STACK,
+    ANEMO_CHECK_CANARY
 };
 
 /* Why the boot before this one ended. */

@@ -52,27 +52,43 @@ bool anemo_flush_some(void)
     return progress || is_contended || link_is_busy();
 }
 
-/* The caller of these two has locked interrupts. A drain under way may never go on. */
-ANEMO_LOCAL void flush_for_good(void)
+/* The caller has locked interrupts. A drain under way may never go on. */
+ANEMO_LOCAL void drain_for_good(void (*drain)(void))
 {
     bool was_free = anemo_recorder.drain_free;
     anemo_recorder.drain_free = true;
-    anemo_flush();
+    drain();
     anemo_recorder.drain_free = was_free;
+}
+
+ANEMO_LOCAL void make_room_for_crash(void)
+{
+    anemo_put_off_description();
+    while (anemo_this_ring()->free_count < 2 && drain_once()) {
+    }
 }
 
 ANEMO_LOCAL void send_crash(unsigned int reason, const struct arch_esf *registers)
 {
-    bool was_free = anemo_recorder.drain_free;
-    anemo_recorder.drain_free = true;
-    while (ANEMO_POLICY == ANEMO_POLICY_DROP && anemo_this_ring()->free_count < 2 && drain_once()) {
-    }
-    anemo_recorder.drain_free = was_free;
+    if (ANEMO_POLICY == ANEMO_POLICY_DROP)
+        drain_for_good(make_room_for_crash);
     anemo_record_fault(reason, registers);
     if (IS_ENABLED(CONFIG_ANEMO_TRANSPORT_RAM))
         anemo_freeze(true); /* also if the system goes on without that thread */
     else
-        flush_for_good();
+        drain_for_good(anemo_flush_after_crash);
+}
+
+static const struct k_thread *faulted;
+
+void anemo_survive_fault_of(const struct k_thread *thread)
+{
+    if (thread != faulted)
+        return;
+    faulted = NULL;
+    anemo_expect_reset(false);
+    anemo_is_stopping = false;
+    anemo_lock_and_wake();
 }
 
 void __real_z_fatal_error(unsigned int reason, const struct arch_esf *registers);
@@ -81,14 +97,14 @@ ANEMO_UNTRACED void __wrap_z_fatal_error(unsigned int reason, const struct arch_
 {
     unsigned int key = arch_irq_lock();
     bool first = !anemo_is_stopping && anemo_classes_;
+    const struct k_thread *thread = _kernel.cpus[anemo_port_cpu()].current;
+    faulted = thread;
     anemo_is_stopping = true;
     if (first)
         send_crash(reason, registers);
     arch_irq_unlock(key);
     __real_z_fatal_error(reason, registers);
-    anemo_expect_reset(false);
-    anemo_is_stopping = false;
-    anemo_lock_and_wake();
+    anemo_survive_fault_of(thread);
 }
 
 #ifdef CONFIG_REBOOT
@@ -100,7 +116,7 @@ ANEMO_UNTRACED FUNC_NORETURN void __wrap_sys_reboot(int type)
     anemo_expect_reset(true);
     if (anemo_steps.started && !anemo_is_stopping) {
         anemo_is_stopping = true;
-        flush_for_good();
+        drain_for_good(anemo_flush);
 #if ANEMO_UART
         uint32_t began = anemo_port_clock();
         while (anemo_port_clock() - began < UART_FIFO_BYTES * anemo_uart_byte_ticks()) {

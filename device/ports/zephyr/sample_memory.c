@@ -1,7 +1,13 @@
 /* Samples of every stack, heap and slab. */
 #include <zephyr/sys/sys_heap.h>
 
+#include "extent.h"
 #include "zephyr_port.h"
+
+/* A stack's start may later move down over its guard, as when its thread enters user mode. */
+#define GUARD_BYTES (K_THREAD_STACK_RESERVED + 256)
+
+static struct extent stacks = {.lowest = UINTPTR_MAX};
 
 ANEMO_LOCAL void record(enum anemo_memory_kind kind, const void *region, size_t size, size_t used,
                         size_t peak)
@@ -19,10 +25,17 @@ ANEMO_LOCAL struct anemo_stack stack_of(const struct k_thread *thread)
                                 .unread = IS_ENABLED(CONFIG_STACK_SENTINEL) * sizeof(uint32_t)};
 }
 
-void anemo_forget_stack_of(const struct k_thread *thread)
+ANEMO_LOCAL void forget_stack_of(const struct k_thread *thread)
 {
     struct anemo_stack stack = stack_of(thread);
     anemo_forget_stack(&stack);
+}
+
+void anemo_stack_begins(const struct k_thread *thread)
+{
+    uintptr_t start = thread->stack_info.start;
+    extent_widen(&stacks, start - MIN(start, GUARD_BYTES), start + thread->stack_info.size);
+    forget_stack_of(thread);
 }
 
 /* A simulated thread runs on its host's stack, and on some parts the unused end cannot be read. */
@@ -36,7 +49,8 @@ ANEMO_LOCAL void queue_stack(const struct anemo_stack *stack)
 ANEMO_LOCAL void sample_stack(const struct k_thread *thread)
 {
     struct anemo_stack stack = stack_of(thread);
-    queue_stack(&stack);
+    if (extent_holds(&stacks, stack.base) && extent_holds(&stacks, stack.base + stack.size))
+        queue_stack(&stack);
 }
 
 K_KERNEL_STACK_ARRAY_DECLARE(z_interrupt_stacks, CONFIG_MP_MAX_NUM_CPUS, CONFIG_ISR_STACK_SIZE);
@@ -54,7 +68,7 @@ ANEMO_LOCAL void sample_interrupt_stack(size_t cpu)
 void anemo_stack_ends(const struct k_thread *thread)
 {
     if (IS_ENABLED(CONFIG_DYNAMIC_THREAD_ALLOC) || IS_ENABLED(CONFIG_THREAD_STACK_MEM_MAPPED))
-        anemo_forget_stack_of(thread);
+        forget_stack_of(thread);
     else
         sample_stack(thread);
 }

@@ -1,4 +1,5 @@
 /* The hooks for threads: switches, births and ends, and names for a host that listens late. */
+#include "extent.h"
 #include "zephyr_port.h"
 
 struct k_thread *anemo_running[ANEMO_CPUS];
@@ -8,11 +9,14 @@ atomic_t anemo_port_locked;
 #endif
 
 static struct k_thread *walks[ANEMO_WALKS]; /* the next of each */
+static struct extent born = {.lowest = UINTPTR_MAX};
 
 struct k_thread *anemo_next_thread(enum anemo_walk walk, bool first)
 {
     anemo_lock_key key = anemo_port_lock();
     struct k_thread *thread = first ? _kernel.threads : walks[walk];
+    if (!IS_ALIGNED(thread, __alignof__(*thread)) || !extent_holds(&born, (uintptr_t)thread))
+        thread = NULL;
     walks[walk] = thread ? thread->next_thread : NULL;
     anemo_port_unlock(key);
     return thread;
@@ -129,8 +133,9 @@ void anemo_hook_name_(struct k_thread *thread)
 
 void anemo_hook_birth_(struct k_thread *thread)
 {
+    extent_widen(&born, (uintptr_t)thread, (uintptr_t)thread);
     if (IS_ENABLED(CONFIG_ANEMO_MEMORY))
-        anemo_forget_stack_of(thread);
+        anemo_stack_begins(thread);
     if (anemo_switches_are_summed()) { /* an earlier thread at this address may have a total */
         anemo_recorder_enter(ANEMO_PLACE_INLINE);
         ANEMO_WITH_LOCK(anemo_settle_thread_locked(ANEMO_ID_OF(thread)));
@@ -177,4 +182,5 @@ void anemo_hook_stop_(struct k_thread *thread, enum anemo_switch_reason reason)
     anemo_port_unlock(key);
     if (IS_ENABLED(CONFIG_ANEMO_MEMORY))
         anemo_stack_ends(thread);
+    anemo_survive_fault_of(thread);
 }

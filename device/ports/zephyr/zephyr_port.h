@@ -67,6 +67,9 @@ ANEMO_UNTRACED enum anemo_reset anemo_find_reset_cause(void);
 /* flush.c: while it is set, the kernel may be broken and interrupts will not come. */
 extern bool anemo_is_stopping;
 
+/* For each thread that ends, as on some CPUs z_fatal_error() does not return from aborting it. */
+ANEMO_UNTRACED void anemo_survive_fault_of(const struct k_thread *thread);
+
 /* thread.c: what may block, which is a USB stack and sensors. */
 #ifdef CONFIG_ANEMO_THREAD
 ANEMO_UNTRACED void anemo_start_thread(void);
@@ -105,7 +108,7 @@ ANEMO_UNTRACED bool anemo_sample_totals(size_t piece);
 ANEMO_UNTRACED bool anemo_has_sensors(void);
 
 /* sample_memory.c */
-ANEMO_UNTRACED void anemo_forget_stack_of(const struct k_thread *thread);
+ANEMO_UNTRACED void anemo_stack_begins(const struct k_thread *thread);
 ANEMO_UNTRACED void anemo_stack_ends(const struct k_thread *thread);
 
 /* threads.c. A walk through the kernel's threads, which goes on right when one of them ends. */

@@ -74,7 +74,10 @@ static const char *const cortex_m_reasons[32] = {
 };
 
 static const char *const check_reasons[] = {
-    [ANEMO_CHECK_ASSERTION] = "failed assertion", [ANEMO_CHECK_STACK] = STACK_OVERFLOW};
+    [ANEMO_CHECK_ASSERTION] = "failed assertion",
+    [ANEMO_CHECK_STACK] = STACK_OVERFLOW,
+    [ANEMO_CHECK_CANARY] = "overwritten stack canary",
+};
 
 static const char *cortex_m_reason(uint32_t status)
 {
