@@ -1,9 +1,16 @@
 /* Huge pages for large arrays. A trace's tables are written once from end to end, and faulting them
  * in page by page is a fifth of the time to read it. The linker sends our realloc() calls here. */
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 /* Linux 6.1; earlier ones refuse it, which does no harm */
+#endif
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20,
@@ -29,14 +36,30 @@ __attribute__((constructor)) static void prepare_heap(void)
 
 void *__real_realloc(void *block, size_t bytes);
 
+/* All of its mapping: advice on a part would split it, and realloc() would then copy. */
+static void advise_huge_pages(char *block)
+{
+    size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
+    /* malloc() has written its header, so the start has small pages already. */
+    madvise(block - lead, HUGE_PAGE_BYTES, MADV_COLLAPSE);
+}
+
 void *__wrap_realloc(void *block, size_t bytes)
 {
     if (bytes < HUGE_PAGE_BYTES)
         return __real_realloc(block, bytes);
-    block = __real_realloc(block, bytes < LEAST_LARGE_BYTES ? LEAST_LARGE_BYTES : bytes);
-    /* All of its mapping: advice on a part would split it, and realloc() would then copy. */
-    size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    if (block)
-        madvise((char *)block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
-    return block;
+    size_t had = malloc_usable_size(block);
+    /* A small block is copied only after the advice. A large one is remapped. */
+    bool is_small = had < HUGE_PAGE_BYTES;
+    char *large = __real_realloc(is_small ? NULL : block,
+                                 bytes < LEAST_LARGE_BYTES ? LEAST_LARGE_BYTES : bytes);
+    if (!large)
+        return NULL;
+    advise_huge_pages(large);
+    if (is_small && block) {
+        memcpy(large, block, had);
+        free(block);
+    }
+    return large;
 }
