@@ -1,5 +1,11 @@
 #include "analysis/distribution.h"
 
+enum {
+    LEAST_SAMPLED = 1024,
+    SAMPLE_SIZE = 63,
+    AIM_PAST = 3, /* places in the sample */
+};
+
 /* Moves the values up to `limit` to the front, and gives the place after them. It has no branch
  * on the values, which would be mispredicted half the time. */
 static ptrdiff_t partition(int64_t *values, ptrdiff_t low, ptrdiff_t high, int64_t limit)
@@ -13,12 +19,32 @@ static ptrdiff_t partition(int64_t *values, ptrdiff_t low, ptrdiff_t high, int64
     return low;
 }
 
-/* Quickselect. Scattered pivots keep it linear on sorted and periodic data. */
+static int64_t select_rank(int64_t *values, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank);
+
+/* Scattered picks keep selection linear on sorted and periodic data. Among many values, the pivot
+ * is aimed just past the rank, so that the short side holds it. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int64_t choose_pivot(const int64_t *values, ptrdiff_t count, ptrdiff_t rank,
+                            uint64_t *scatter)
+{
+    int64_t sample[SAMPLE_SIZE];
+    ptrdiff_t size = count < LEAST_SAMPLED ? 1 : SAMPLE_SIZE;
+    for (ptrdiff_t i = 0; i < size; i++) {
+        *scatter = hash_mix(*scatter + (uint64_t)count);
+        sample[i] = values[*scatter % (uint64_t)count];
+    }
+    if (size == 1)
+        return sample[0];
+    ptrdiff_t aim = (ptrdiff_t)((int64_t)rank * size / count);
+    return select_rank(sample, 0, size - 1, aim < size / 2 ? aim + AIM_PAST : aim - AIM_PAST);
+}
+
+/* Quickselect. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static int64_t select_rank(int64_t *values, ptrdiff_t low, ptrdiff_t high, ptrdiff_t rank)
 {
     for (uint64_t scatter = 1; low < high;) {
-        scatter = hash_mix(scatter + (uint64_t)high);
-        int64_t pivot = values[low + (ptrdiff_t)(scatter % (uint64_t)(high - low + 1))];
+        int64_t pivot = choose_pivot(values + low, high - low + 1, rank - low, &scatter);
         ptrdiff_t smaller_end = partition(values, low, high, pivot - 1);
         if (rank < smaller_end)
             high = smaller_end - 1;

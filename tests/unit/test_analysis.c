@@ -19,9 +19,9 @@ static int compare_values(const void *left, const void *right)
 static void percentiles_are_those_of_the_sorted_values(void **state)
 {
     (void)state;
-    for (uint32_t count = 1; count <= 400; count++) {
+    for (uint32_t count = 1; count <= 5000; count += count < 400 ? 1 : 97) {
         struct distribution set = {0};
-        int64_t sorted[400];
+        int64_t sorted[5000];
         for (uint32_t i = 0; i < count; i++) {
             sorted[i] = below(count % 3 ? 100000 : 3);
             assert_true(distribution_add(&set, sorted[i], i));
