@@ -24,7 +24,7 @@ static uint32_t *find_slot(const struct pool *pool, const void *bytes, size_t si
         if (!pool->slots[at])
             return &pool->slots[at];
         const struct pool_entry *entry = &pool->entries.items[pool->slots[at] - 1];
-        if (entry->hash == hash && entry->size == size && memcmp(entry->bytes, bytes, size) == 0)
+        if (entry->hash == hash && entry->size == size && same_bytes(entry->bytes, bytes, size))
             return &pool->slots[at];
     }
 }

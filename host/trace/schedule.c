@@ -188,7 +188,7 @@ void schedule_stop(struct trace *trace, uint8_t cpu, uint32_t thread, uint8_t st
 void schedule_take_for_interrupt(struct trace *trace, uint8_t cpu, double ns)
 {
     struct core *core = &trace->builder->cores[cpu];
-    if (core->levels.count || core->running == NO_INDEX ||
+    if (ns == 0 || core->levels.count || core->running == NO_INDEX ||
         schedule_recorder_stay(trace, core)->depth)
         return;
     activity_of(trace, core->running)->away += ns;

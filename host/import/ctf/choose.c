@@ -49,7 +49,8 @@ static struct choice try_all(const struct dialects *dialects, struct scanner *sc
 {
     struct choice best = {&dialects->items[0], PROBE_NO};
     uint64_t best_score = 0;
-    for (size_t i = 0; i < dialects->count; i++) {
+    /* No score exceeds the size. */
+    for (size_t i = 0; i < dialects->count && best_score + best_score / 4 < size; i++) {
         struct tally tally = {0};
         memset(scanner, 0, sizeof *scanner);
         scanner->reader.dialect = &dialects->items[i];

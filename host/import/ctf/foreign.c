@@ -25,8 +25,9 @@ struct binding {
     bool is_made;
     struct zephyr_event event;
     uint8_t count;
-    struct {
+    struct bound_field {
         uint8_t from, to;
+        struct shape_field place; /* if the kind has a shape */
     } fields[LIST_OF_TOTALS + 1];
 };
 
@@ -69,8 +70,9 @@ static void bind(struct foreign *foreign, const struct record_kind *kind, struct
         if (taken >> target & 1)
             continue;
         taken |= 1U << target;
-        binding->fields[binding->count].from = (uint8_t)i;
-        binding->fields[binding->count++].to = (uint8_t)target;
+        binding->fields[binding->count++] = (struct bound_field){
+            (uint8_t)i, (uint8_t)target,
+            kind->shape.exists ? kind->shape.fields[i] : (struct shape_field){0}};
     }
     if (kind->is_zephelin)
         foreign->trace->format = "Zephelin CTF";
@@ -88,6 +90,53 @@ static void map_totals(struct foreign *foreign, const struct record *source,
     }
 }
 
+/* A shape has only numbers and texts. */
+static void load_fields(const struct record *source, const struct binding *binding,
+                        struct zephyr_record *record)
+{
+    uint32_t start = source->header_size + source->kind->has_cpu_prefix;
+    uint32_t extra = source->size - start - source->kind->shape.size;
+    const uint8_t *payload = source->bytes + start;
+    for (const struct bound_field *field = binding->fields;
+         field < binding->fields + binding->count; field++) {
+        if (field->to == ZEPHYR_TEXT) {
+            record->text = (const char *)shape_place(&field->place, payload, extra);
+            record->text_size = field->place.varies ? extra : field->place.size;
+        } else {
+            zephyr_set(record, field->to, (int64_t)shape_number(&field->place, payload, extra));
+        }
+    }
+}
+
+static void decode_and_map(struct foreign *foreign, const struct record *source,
+                           const struct binding *binding, struct zephyr_record record)
+{
+    double temperatures[ZEPHYR_MAX_SENSORS];
+    record.temperatures = temperatures;
+    record_decode(&foreign->scanner.reader, source);
+    for (size_t i = 0; i < binding->count; i++) {
+        unsigned from = binding->fields[i].from;
+        unsigned to = binding->fields[i].to;
+        const struct ctf_value *value = &foreign->scanner.reader.values[from];
+        if (to < ZEPHYR_NUMBER_COUNT) {
+            if (value->size)
+                zephyr_set(&record, to, (int64_t)value->integer);
+        } else if (to == ZEPHYR_TEXT) {
+            record.text = (const char *)value->bytes;
+            record.text_size = value->size;
+        } else if (to == ZEPHYR_TEMPERATURES) {
+            record.temperature_count = MIN(value->size, ZEPHYR_MAX_SENSORS);
+            for (size_t n = 0; n < record.temperature_count; n++)
+                temperatures[n] =
+                    ctf_element(&source->kind->payload->fields.items[from], value, n).real;
+        } else if (value->bytes) {
+            map_totals(foreign, source, binding, value);
+            return;
+        }
+    }
+    zephyr_map(foreign->mapper, binding->event, &record);
+}
+
 static void map_record(struct foreign *foreign, const struct record *source, int64_t time)
 {
     const struct record_kind *kind = source->kind;
@@ -99,37 +148,14 @@ static void map_record(struct foreign *foreign, const struct record *source, int
     record.present = 0;
     record.text = NULL;
     record.text_size = record.temperature_count = 0;
-    double temperatures[ZEPHYR_MAX_SENSORS];
-    record.temperatures = temperatures;
     if (kind->has_cpu_prefix)
         zephyr_set(&record, ZEPHYR_CPU, source->bytes[source->header_size]);
-    uint32_t start = source->header_size + kind->has_cpu_prefix;
-    uint32_t extra = source->size - start - kind->shape.size;
-    if (!kind->shape.exists)
-        record_decode(&foreign->scanner.reader, source);
-    for (size_t i = 0; i < binding->count; i++) {
-        unsigned from = binding->fields[i].from;
-        unsigned to = binding->fields[i].to;
-        const struct ctf_value *decoded = &foreign->scanner.reader.values[from];
-        struct ctf_value value = kind->shape.exists
-                                     ? shape_value(&kind->shape, source->bytes + start, extra, from)
-                                     : *decoded;
-        if (to < ZEPHYR_NUMBER_COUNT) {
-            if (value.size)
-                zephyr_set(&record, to, (int64_t)value.integer);
-        } else if (to == ZEPHYR_TEXT) {
-            record.text = (const char *)value.bytes;
-            record.text_size = value.size;
-        } else if (to == ZEPHYR_TEMPERATURES) {
-            record.temperature_count = MIN(value.size, ZEPHYR_MAX_SENSORS);
-            for (size_t n = 0; n < record.temperature_count; n++)
-                temperatures[n] = ctf_element(&kind->payload->fields.items[from], decoded, n).real;
-        } else if (value.bytes) {
-            map_totals(foreign, source, binding, decoded);
-            return;
-        }
+    if (kind->shape.exists) {
+        load_fields(source, binding, &record);
+        zephyr_map(foreign->mapper, binding->event, &record);
+    } else {
+        decode_and_map(foreign, source, binding, record);
     }
-    zephyr_map(foreign->mapper, binding->event, &record);
 }
 
 static int64_t nanoseconds(const struct dialect *dialect, uint64_t ticks)

@@ -203,7 +203,8 @@ static inline bool read_usual(struct record_reader *reader, const uint8_t *bytes
 {
     const struct dialect *dialect = reader->dialect;
     const struct dialect_stream *stream = dialect->streams.items;
-    if (!dialect->header_bytes || end - bytes < MAX_RECORD_BYTES)
+    size_t room = MIN((size_t)(end - bytes), MAX_RECORD_BYTES);
+    if (!dialect->header_bytes || room < sizeof(uint64_t) + sizeof(uint32_t))
         return false;
     uint64_t id = load_u32(bytes + dialect->stamp_bytes) & dialect->id_mask;
     uint32_t place = id < stream->kind_by_id.count ? stream->kind_by_id.items[id] : 0;
@@ -220,26 +221,21 @@ static inline bool read_usual(struct record_reader *reader, const uint8_t *bytes
     if (kind->rival != NO_INDEX || record->stamp >> LATEST_STAMP_BITS)
         return false;
     if (kind->fixed_bytes != NO_INDEX || !kind->shape.exists)
-        return kind->fixed_bytes < MAX_RECORD_BYTES / 2;
+        return kind->fixed_bytes <= room - dialect->header_bytes;
     const struct shape *shape = &kind->shape;
-    uint64_t extra = shape_value(shape, bytes + record->header_size, 0, shape->length).integer;
+    if (record->header_size + shape->size > room)
+        return false;
+    uint64_t extra = shape_number(&shape->length, bytes + record->header_size, 0);
     record->size = record->header_size + shape->size + (uint32_t)extra;
-    return extra < MAX_RECORD_BYTES / 2;
+    return extra < MAX_RECORD_BYTES / 2 && record->size <= room;
 }
 
-size_t record_read_run(struct record_reader *reader, const uint8_t *bytes, const uint8_t *end,
-                       bool is_final, uint64_t stamp, struct record *run, size_t limit)
+bool record_read_smooth(struct record_reader *reader, const uint8_t *bytes, const uint8_t *end,
+                        bool is_final, uint64_t stamp, struct record *record)
 {
-    for (size_t count = 0; count < limit; count++) {
-        struct record *record = &run[count];
-        if ((!read_usual(reader, bytes, end, record) &&
-             record_read(reader, bytes, end, is_final, record) != READ_RECORD) ||
-            !record->stamp || record->stamp - stamp >= SMALL_STEP)
-            return count;
-        stamp = record->stamp;
-        bytes += record->size;
-    }
-    return limit;
+    return (read_usual(reader, bytes, end, record) ||
+            record_read(reader, bytes, end, is_final, record) == READ_RECORD) &&
+           record->stamp && record->stamp - stamp < SMALL_STEP;
 }
 
 bool record_kind_is_familiar(const struct record_reader *reader, const struct record *record)

@@ -44,10 +44,9 @@ enum reading record_read(struct record_reader *reader, const uint8_t *bytes, con
 /* Leaves the payload of a record that has a kind in reader->values. */
 void record_decode(struct record_reader *reader, const struct record *record);
 
-/* Reads records while each is stamped less than SMALL_STEP after the one before, starting from
- * `stamp`. Gives their number, at most `limit`. */
-size_t record_read_run(struct record_reader *reader, const uint8_t *bytes, const uint8_t *end,
-                       bool is_final, uint64_t stamp, struct record *run, size_t limit);
+/* False unless there is a record, stamped less than SMALL_STEP after `stamp`. */
+bool record_read_smooth(struct record_reader *reader, const uint8_t *bytes, const uint8_t *end,
+                        bool is_final, uint64_t stamp, struct record *record);
 
 /* Of its id and first word, which is nearly always one of a few threads or kernel objects. */
 static inline uint32_t record_fingerprint(const struct record *record)

@@ -1,7 +1,6 @@
 #include "import/ctf/scan.h"
 
 enum {
-    BATCH = 64,
     SEARCH_BYTES = 256,    /* past a doubtful record, for a likelier sequel */
     WITNESSES = 2,         /* records that must follow on smoothly, for the quick way */
     EVIDENCE_IN_STEP = 4,  /* asked of a record where one is expected */
@@ -71,21 +70,26 @@ static inline void take(struct scanner *scanner, struct window *window, struct r
 /* The quick way, which nearly every record takes: it and the next few step on a little in time. */
 static void take_smooth_run(struct scanner *scanner, struct window *window)
 {
-    struct record run[BATCH];
-    size_t count;
-    do {
-        count = record_read_run(&scanner->reader, window->at, window->end, window->is_final,
-                                scanner->timeline.stamp, run, BATCH);
-        for (size_t i = 0; i + WITNESSES < count; i++) {
-            /* Read one byte early, records can look smooth too, with steps 256 times as long. */
-            if (run[i].stamp - scanner->timeline.stamp >= LONGEST_OVERTAKING &&
-                !record_is_familiar(&scanner->reader, &run[i]))
-                return;
-            if (!timeline_is_plain(&scanner->timeline, &run[i]))
-                return;
-            take(scanner, window, &run[i], NULL, TIMING_FORWARD);
-        }
-    } while (count == BATCH);
+    struct record ahead[WITNESSES + 2]; /* a ring, which is quickest at a power of two */
+    const uint8_t *at = window->at;
+    uint64_t stamp = scanner->timeline.stamp;
+    for (size_t count = 0;; count++) {
+        struct record *latest = &ahead[count % COUNT_OF(ahead)];
+        if (!record_read_smooth(&scanner->reader, at, window->end, window->is_final, stamp, latest))
+            return;
+        at += latest->size;
+        stamp = latest->stamp;
+        if (count < WITNESSES)
+            continue;
+        struct record *record = &ahead[(count - WITNESSES) % COUNT_OF(ahead)];
+        /* Read one byte early, records can look smooth too, with steps 256 times as long. */
+        if (record->stamp - scanner->timeline.stamp >= LONGEST_OVERTAKING &&
+            !record_is_familiar(&scanner->reader, record))
+            return;
+        if (!timeline_is_plain(&scanner->timeline, record))
+            return;
+        take(scanner, window, record, NULL, TIMING_FORWARD);
+    }
 }
 
 static void skip(struct scanner *scanner, struct window *window, size_t size, bool are_zeros)

@@ -8,31 +8,36 @@
 
 #define MAX_SHAPE_FIELDS 8
 
+struct shape_field {
+    uint16_t offset; /* in bytes, as are the sizes, with the varying field empty */
+    uint8_t size;
+    bool varies, follows_varying;
+};
+
 struct shape {
     bool exists;
-    uint8_t varying, length; /* the field that varies, or MAX_SHAPE_FIELDS; and its length's */
-    uint32_t size;           /* in bytes, as are the others, with the varying field empty */
-    struct shape_field {
-        uint16_t offset;
-        uint8_t size;
-        bool is_text;
-    } fields[MAX_SHAPE_FIELDS];
+    uint32_t size;
+    struct shape_field length; /* the one that gives the varying field's width */
+    struct shape_field fields[MAX_SHAPE_FIELDS];
 };
 
 struct shape shape_of(const struct ctf_layout *layout);
 
 /* `extra` is the width of the varying field. */
-static inline struct ctf_value shape_value(const struct shape *shape, const uint8_t *payload,
-                                           uint32_t extra, unsigned index)
+static inline const uint8_t *shape_place(const struct shape_field *field, const uint8_t *payload,
+                                         uint32_t extra)
 {
-    struct shape_field field = shape->fields[index];
-    const uint8_t *at = payload + field.offset + (index > shape->varying ? extra : 0);
-    if (field.is_text)
-        return (struct ctf_value){.bytes = at,
-                                  .size = index == shape->varying ? extra : field.size};
-    uint32_t number = field.size == 4 ? load_u32(at) : field.size == 2 ? load_u16(at) : *at;
-    return (struct ctf_value){.integer = field.size == 8 ? load_u64(at) : number,
-                              .size = field.size * 8U};
+    return payload + field->offset + (field->follows_varying ? extra : 0);
+}
+
+static inline uint64_t shape_number(const struct shape_field *field, const uint8_t *payload,
+                                    uint32_t extra)
+{
+    const uint8_t *at = shape_place(field, payload, extra);
+    return field->size == 4   ? load_u32(at)
+           : field->size == 2 ? load_u16(at)
+           : field->size == 8 ? load_u64(at)
+                              : *at;
 }
 
 #endif

@@ -52,6 +52,16 @@ struct wakings {
     size_t count;
 };
 
+/* What a burst says whatever the guess, worked out once for them all. */
+struct clues {
+    uint64_t stamp;
+    uint64_t offsets[CLOCK_BURST]; /* of the stamps that count, from the first */
+    size_t offset_count;
+    uint64_t seeming_step; /* as most guesses read it */
+    double seeming_evidence;
+    struct wakings wakings;
+};
+
 static bool is_wide(const struct zephyr_clock *clock)
 {
     return clock->stamp_mask >= LAP;
@@ -84,7 +94,8 @@ static void add_guesses(struct zephyr_clock *clock, uint64_t hz, double score)
         if (clock->guess_count < CLOCK_GUESSES &&
             (fits(hz, phase) || (is_first && hz == clock->stated_hz)))
             clock->guesses[clock->guess_count++] =
-                (struct clock_guess){hz, period, phase, .score = score + (is_first ? 0 : if_late)};
+                (struct clock_guess){hz, period, phase, .score = score + (is_first ? 0 : if_late),
+                                     .per_fit = evidence_of_fit(hz)};
     }
 }
 
@@ -187,17 +198,31 @@ static double evidence_of_length(const struct zephyr_clock *clock, uint64_t step
 }
 
 /* Stamps that end in the same digits fit or fail together, so they count once. */
-static int count_misfits(const struct clock_guess *guess, const struct clock_burst *burst,
-                         uint64_t phase, int *distinct)
+static void find_clues(const struct zephyr_clock *clock, const struct clock_burst *burst,
+                       struct clues *clues)
 {
-    int misfits = 0;
-    *distinct = 0;
+    clues->stamp = burst->stamps[0];
+    clues->offset_count = 0;
     for (size_t i = 0; i < burst->count; i++) {
-        uint64_t later = phase + (burst->stamps[i] - burst->stamps[0]);
         size_t twin = 0;
         while ((burst->stamps[i] - burst->stamps[twin]) % CLOCK_RESIDUES)
             twin++;
-        if (twin == i && later < guess->period) {
+        if (twin == i)
+            clues->offsets[clues->offset_count++] = burst->stamps[i] - clues->stamp;
+    }
+    clues->seeming_step = (clues->stamp - clock->stamp) & clock->stamp_mask;
+    clues->seeming_evidence = evidence_of_length(clock, clues->seeming_step);
+    find_wakings(clock, burst, &clues->wakings);
+}
+
+static int count_misfits(const struct clock_guess *guess, const struct clues *clues, uint64_t phase,
+                         int *distinct)
+{
+    int misfits = 0;
+    *distinct = 0;
+    for (size_t i = 0; i < clues->offset_count; i++) {
+        uint64_t later = phase + clues->offsets[i];
+        if (later < guess->period) {
             ++*distinct;
             misfits += !fits(guess->hz, later);
         }
@@ -208,17 +233,20 @@ static int count_misfits(const struct clock_guess *guess, const struct clock_bur
 /* Gives the evidence with that of the burst, whose stamps are added to a guess only as they come.
  */
 static double weigh(const struct zephyr_clock *clock, const struct clock_guess *guess,
-                    const struct clock_burst *burst, const struct wakings *wakings,
-                    struct reading *reading)
+                    const struct clues *clues, struct reading *reading)
 {
+    const struct wakings *wakings = &clues->wakings;
     for (size_t i = 0; i < wakings->count; i++)
         reading->ends_sleep |=
             reading->step >= wakings->items[i].from && reading->step <= wakings->items[i].to;
-    reading->score = reading->ends_sleep ? FOR_SLEEP : evidence_of_length(clock, reading->step);
+    reading->score = reading->ends_sleep ? FOR_SLEEP
+                     : reading->step == clues->seeming_step
+                         ? clues->seeming_evidence
+                         : evidence_of_length(clock, reading->step);
     int distinct;
-    reading->misfits = count_misfits(guess, burst, reading->phase, &distinct);
+    reading->misfits = count_misfits(guess, clues, reading->phase, &distinct);
     return reading->score + reading->misfits * FOR_MISFIT +
-           (distinct - reading->misfits) * evidence_of_fit(guess->hz);
+           (distinct - reading->misfits) * guess->per_fit;
 }
 
 static double lead_of(const struct zephyr_clock *clock, const struct clock_guess *guess)
@@ -243,25 +271,24 @@ static void enter(struct contest *contest, struct reading reading, double eviden
 
 /* A step is under a lap, unless a sleep says otherwise or the stamps fit a trusted rate no more. */
 static struct contest best_reading(const struct zephyr_clock *clock,
-                                   const struct clock_guess *guess, const struct clock_burst *burst,
-                                   const struct wakings *wakings)
+                                   const struct clock_guess *guess, const struct clues *clues)
 {
     struct contest contest = {.best.step = UINT64_MAX, .evidence = -INFINITY};
-    uint64_t stamp = burst->stamps[0];
+    uint64_t stamp = clues->stamp;
     if (stamp > guess->period)
         return contest;
     bool is_trusted = !is_wide(clock) && lead_of(clock, guess) >= LEAD_OVER_UNKNOWN;
     struct reading reading = read_step(clock, guess, stamp, 0);
     for (int lap = 0; lap < HIDDEN_LAPS; lap++) {
-        double evidence = weigh(clock, guess, burst, wakings, &reading);
+        double evidence = weigh(clock, guess, clues, &reading);
         enter(&contest, reading, evidence);
         reading = read_step(clock, guess, stamp, reading.step + SAME_STEP_NS);
         if (reading.step >= LAP && !(is_trusted && contest.best.misfits))
             break;
     }
-    for (size_t i = 0; i < wakings->count; i++) {
-        reading = read_step(clock, guess, stamp, wakings->items[i].from);
-        double evidence = weigh(clock, guess, burst, wakings, &reading);
+    for (size_t i = 0; i < clues->wakings.count; i++) {
+        reading = read_step(clock, guess, stamp, clues->wakings.items[i].from);
+        double evidence = weigh(clock, guess, clues, &reading);
         if (reading.ends_sleep)
             enter(&contest, reading, evidence);
     }
@@ -274,12 +301,12 @@ static struct reading choose_reading(const struct zephyr_clock *clock,
                                      struct reading readings[CLOCK_GUESSES],
                                      const struct clock_guess **winner)
 {
-    struct wakings wakings;
-    find_wakings(clock, burst, &wakings);
+    struct clues clues;
+    find_clues(clock, burst, &clues);
     struct contest best = {.evidence = -INFINITY};
     *winner = clock->guesses;
     for (size_t i = 0; i < clock->guess_count; i++) {
-        struct contest own = best_reading(clock, &clock->guesses[i], burst, &wakings);
+        struct contest own = best_reading(clock, &clock->guesses[i], &clues);
         readings[i] = own.best;
         own.evidence += clock->guesses[i].score;
         if (own.evidence > best.evidence) {
@@ -352,7 +379,7 @@ static void update_guess(const struct zephyr_clock *clock, struct clock_guess *g
     bool is_excused = own->misfits == 1 && lead_of(clock, guess) >= LEAD_OF_PROOF;
     guess->score += own->score;
     if (fits(guess->hz, own->phase))
-        guess->score += is_news ? evidence_of_fit(guess->hz) : 0;
+        guess->score += is_news ? guess->per_fit : 0;
     else if (!is_excused)
         guess->score += FOR_MISFIT;
     guess->phase = own->step == UINT64_MAX ? UINT64_MAX : own->phase;

@@ -31,6 +31,7 @@ struct clock_guess {
     uint64_t wraps;
     uint64_t drift; /* by how much it has differed from the steps that were given out */
     double score;   /* in bits */
+    double per_fit; /* the bits that each stamp which fits the rate adds */
 };
 
 /* Start from a zeroed one, with the first two members set. */

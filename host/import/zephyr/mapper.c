@@ -1,6 +1,7 @@
 /* Turns classified records into the trace's events. */
 #include <math.h>
 
+#include "base/bytes.h"
 #include "import/zephyr/meaning.h"
 #include "import/zephyr/unnamed.h"
 #include "trace/args.h"
@@ -30,7 +31,7 @@ static bool text_is(const struct job *job, text_id known)
     const struct zephyr_record *record = job->record;
     size_t size = pool_size(&job->trace->texts, known);
     return size <= record->text_size && (size == record->text_size || !record->text[size]) &&
-           memcmp(trace_text(job->trace, known), record->text, size) == 0;
+           same_bytes(trace_text(job->trace, known), record->text, size);
 }
 
 static text_id text(const struct job *job)
@@ -39,26 +40,32 @@ static text_id text(const struct job *job)
     if (!record->text)
         return 0;
     uint64_t key = number(job, ZEPHYR_OPERATOR);
-    for (size_t i = 0; i < MIN(record->text_size, 6) && record->text[i]; i++)
-        key = key << 8 | (uint8_t)record->text[i];
+    if (record->text_size >= sizeof key) {
+        key ^= load_u64(record->text);
+    } else {
+        for (size_t i = 0; i < record->text_size; i++)
+            key = key << 8 | (uint8_t)record->text[i];
+    }
     text_id *recent = &job->mapper->recent_texts[recent_slot(key)];
     if (!text_is(job, *recent))
         *recent = trace_intern(job->trace, record->text, record->text_size);
     return *recent;
 }
 
-static inline uint32_t site_of(struct job *job, struct site_key key)
+static inline uint32_t site_of(struct job *job, const struct site_key *key)
 {
-    uint64_t hash = key.address ^ map_pair(key.name ^ key.index << 16, key.model << 20 | key.kind);
+    uint64_t hash =
+        key->address ^ map_pair(key->name ^ key->index << 16, key->model << 20 | key->kind);
     uint32_t *recent = &job->mapper->recent_sites[recent_slot(hash)];
     if (*recent < job->trace->sites.count) {
         const struct site_key *known = &job->trace->sites.items[*recent].key;
-        if (known->address == key.address && known->name == key.name && known->kind == key.kind &&
-            known->model == key.model && known->index == key.index &&
-            known->subgraph == key.subgraph)
+        /* With ==, GCC stores the key and loads its fields in pairs, which stalls the CPU. */
+        if (!((known->address ^ key->address) | (known->name ^ key->name) |
+              (known->kind ^ key->kind) | (known->model ^ key->model) |
+              (known->index ^ key->index) | (known->subgraph ^ key->subgraph)))
             return *recent;
     }
-    return *recent = trace_site(job->trace, key);
+    return *recent = trace_site(job->trace, *key);
 }
 
 static void emit(struct job *job, enum event_type type, uint32_t subject, uint8_t detail)
@@ -182,9 +189,9 @@ static void map_kernel(struct job *job)
 {
     if (!job->mapper->has_direct_switches && number(job, ZEPHYR_THREAD))
         job->event.thread = thread_of(job);
-    uint32_t site = site_of(job, (struct site_key){.kind = SITE_KERNEL,
-                                                   .name = job->what.name,
-                                                   .address = number(job, ZEPHYR_OBJECT)});
+    uint32_t site = site_of(job, &(struct site_key){.kind = SITE_KERNEL,
+                                                    .name = job->what.name,
+                                                    .address = number(job, ZEPHYR_OBJECT)});
     if (job->what.detail == EVENT_MARK) {
         emit_mark(job, site, has(job, ZEPHYR_VALUE) ? job->mapper->result : 0, 0);
         return;
@@ -206,7 +213,7 @@ static void map_kernel(struct job *job)
         emit_wait(job, NO_INDEX, THREAD_ASLEEP);
 }
 
-static inline void emit_span(struct job *job, struct site_key key)
+static inline void emit_span(struct job *job, const struct site_key *key)
 {
     emit(job, job->what.detail, site_of(job, key), 0);
 }
@@ -229,7 +236,7 @@ static void map_inference(struct job *job)
     job->event.thread = thread_of(job);
     job->event.type = job->what.detail;
     hold_inference(&job->mapper->hold, job->trace, &job->event);
-    emit_span(job, (struct site_key){.kind = SITE_INFERENCE, .model = model_of(job)});
+    emit_span(job, &(struct site_key){.kind = SITE_INFERENCE, .model = model_of(job)});
 }
 
 static args_id arena_args(struct job *job)
@@ -280,11 +287,11 @@ static void map_layer(struct job *job)
         note_arena(row, mapper->recent_used, mapper->recent_tail);
     }
     hold_layer(&mapper->hold, job->trace, &job->event);
-    emit_span(job, (struct site_key){.kind = SITE_LAYER,
-                                     .name = text(job),
-                                     .model = model,
-                                     .subgraph = (uint32_t)number(job, ZEPHYR_SUBGRAPH),
-                                     .index = (uint32_t)number(job, ZEPHYR_OPERATOR)});
+    emit_span(job, &(struct site_key){.kind = SITE_LAYER,
+                                      .name = text(job),
+                                      .model = model,
+                                      .subgraph = (uint32_t)number(job, ZEPHYR_SUBGRAPH),
+                                      .index = (uint32_t)number(job, ZEPHYR_OPERATOR)});
 }
 
 static void emit_point(struct job *job, uint32_t series, double value)
@@ -322,16 +329,17 @@ static void map_temperatures(struct job *job)
     }
 }
 
-static struct site_key function_of(const struct job *job)
+static uint32_t function_of(struct job *job)
 {
-    return (struct site_key){.kind = SITE_FUNCTION, .address = number(job, ZEPHYR_OBJECT)};
+    return site_of(
+        job, &(struct site_key){.kind = SITE_FUNCTION, .address = number(job, ZEPHYR_OBJECT)});
 }
 
 /* Totals run from boot, so a later dump replaces an earlier one. */
 static void map_profile(struct job *job)
 {
     struct trace *trace = job->trace;
-    uint32_t site = trace_site(trace, function_of(job));
+    uint32_t site = function_of(job);
     if (site == NO_INDEX || !trace_current_boot(trace))
         return;
     uint32_t boot = (uint32_t)trace->boots.count - 1;
@@ -354,7 +362,7 @@ static void map_interrupt(struct job *job)
     if (job->what.meaning == MEANS_ISR_ENTER) {
         struct site_key key = {.kind = SITE_INTERRUPT, .name = job->what.name};
         job->cpu->interrupts++;
-        emit(job, EVENT_INTERRUPT_ENTER, site_of(job, key), 0);
+        emit(job, EVENT_INTERRUPT_ENTER, site_of(job, &key), 0);
     } else {
         job->cpu->interrupts -= job->cpu->interrupts > 0;
         job->cpu->preempting = true;
@@ -402,11 +410,11 @@ void zephyr_map(struct zephyr_mapper *mapper, struct zephyr_event event,
         break;
     case MEANS_SCOPE:
         job.event.thread = thread_of(&job);
-        emit_span(&job, (struct site_key){.kind = SITE_SCOPE, .name = text(&job)});
+        emit_span(&job, &(struct site_key){.kind = SITE_SCOPE, .name = text(&job)});
         break;
     case MEANS_FUNCTION:
         job.event.thread = named_thread_of(&job);
-        emit_span(&job, function_of(&job));
+        emit(&job, event.detail, function_of(&job), 0);
         break;
     case MEANS_INFERENCE:
         map_inference(&job);

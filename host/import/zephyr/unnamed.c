@@ -4,9 +4,14 @@
  */
 struct pass {
     uint32_t inference;    /* its span, or NO_INDEX */
-    uint32_t latest_layer; /* a span, which leads to the earlier ones */
+    uint32_t latest_layer; /* a row of `layers`, which leads to the earlier ones */
     uint32_t last_site;    /* of its main subgraph, or NO_INDEX */
     uint32_t group;
+};
+
+struct layer {
+    uint32_t span, site;
+    uint32_t earlier; /* of its pass, or NO_INDEX */
 };
 
 /* A set of groups has a bit for each. */
@@ -20,7 +25,7 @@ struct sorting {
     struct trace *trace;
     uint32_t model;
     VEC(struct pass) passes;
-    VEC(uint32_t) earlier_layer;  /* by span */
+    VEC(struct layer) layers;
     VEC(uint32_t) pass_of_thread; /* 1 + its latest */
     VEC(struct layer_site) sites;
     uint32_t group_count, lengths[MAX_UNNAMED_MODELS]; /* 0 until an inference shows it */
@@ -83,8 +88,10 @@ static bool find_passes(struct sorting *sorting)
         if (is_inference)
             continue;
         struct pass *pass = &sorting->passes.items[*latest - 1];
-        sorting->earlier_layer.items[index] = pass->latest_layer;
-        pass->latest_layer = index;
+        if (!VEC_PUSH(&sorting->layers))
+            return false;
+        *VEC_LAST(&sorting->layers) = (struct layer){index, span->site, pass->latest_layer};
+        pass->latest_layer = (uint32_t)sorting->layers.count - 1;
         if (!key_of(sorting, span->site)->subgraph)
             pass->last_site = span->site;
     }
@@ -93,11 +100,11 @@ static bool find_passes(struct sorting *sorting)
 
 #define EACH_LAYER(layer, sorting, pass)                             \
     for (uint32_t layer = (pass)->latest_layer; (layer) != NO_INDEX; \
-         (layer) = (sorting)->earlier_layer.items[layer])
+         (layer) = (sorting)->layers.items[layer].earlier)
 
-static struct layer_site *site_of(struct sorting *sorting, uint32_t span)
+static struct layer_site *site_of(struct sorting *sorting, uint32_t layer)
 {
-    return &sorting->sites.items[sorting->trace->spans.items[span].site];
+    return &sorting->sites.items[sorting->layers.items[layer].site];
 }
 
 static bool is_whole(const struct sorting *sorting, const struct pass *pass)
@@ -212,7 +219,7 @@ static void move_groups(struct sorting *sorting)
         if (pass->inference != NO_INDEX)
             move_span(trace, pass->inference, models[pass->group]);
         EACH_LAYER (layer, sorting, pass)
-            move_span(trace, layer, models[pass->group]);
+            move_span(trace, sorting->layers.items[layer].span, models[pass->group]);
     }
     trace->revision++;
 }
@@ -222,8 +229,7 @@ bool split_unnamed_models(struct trace *trace)
     struct sorting sorting = {.trace = trace, .model = map_get(&trace->models_by_id, 0)};
     if (sorting.model == NO_INDEX || trace->failed)
         return false;
-    if (VEC_EXTEND(&sorting.earlier_layer, trace->spans.count) &&
-        VEC_EXTEND(&sorting.pass_of_thread, trace->threads.count) &&
+    if (VEC_EXTEND(&sorting.pass_of_thread, trace->threads.count) &&
         VEC_EXTEND(&sorting.sites, trace->sites.count) && find_places(&sorting) &&
         find_passes(&sorting))
         form_groups(&sorting);
@@ -232,7 +238,7 @@ bool split_unnamed_models(struct trace *trace)
     if (sorting.group_count > 1)
         move_groups(&sorting);
     VEC_FREE(&sorting.passes);
-    VEC_FREE(&sorting.earlier_layer);
+    VEC_FREE(&sorting.layers);
     VEC_FREE(&sorting.pass_of_thread);
     VEC_FREE(&sorting.sites);
     return sorting.group_count > 1 && !trace->failed;
