@@ -31,7 +31,9 @@ target_link_libraries(page_sources PRIVATE anemo_host)
 if(NOT ANEMO_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   file(GLOB per_event tsdl/*.c import/ctf/*.c import/zephyr/*.c import/perf/*.c unwind/*.c)
   list(APPEND per_event base/map.c base/pool.c elf/locator.c trace/append.c trace/args.c
-       trace/profile.c trace/schedule.c trace/spans.c)
+       trace/profile.c trace/schedule.c trace/spans.c trace/trace.c analysis/delays.c
+       analysis/interrupt_jobs.c analysis/interrupts.c analysis/models.c analysis/sites.c
+       analysis/stretches.c analysis/thread_jobs.c analysis/threads.c)
   set(inlining -O3 -flto=auto -finline-limit=2000 --param=inline-unit-growth=200)
   set_source_files_properties(${per_event} PROPERTIES COMPILE_OPTIONS "${inlining};-ffat-lto-objects")
   target_link_options(anemo PRIVATE ${inlining})

@@ -37,7 +37,11 @@ bool claims_find(struct claims *claims, const struct trace *trace, const struct 
     if (!VEC_EXTEND(&claims->lists, trace->threads.count * CLAIM_LAYERS) ||
         !add_lockouts(claims, trace))
         return false;
-    VEC_EACH (span, &trace->spans) {
+    size_t first_work = trace->spans.count;
+    VEC_EACH (site, &trace->sites)
+        first_work = site->key.kind == SITE_WORK ? MIN(first_work, site->first_span) : first_work;
+    for (size_t i = first_work; i < trace->spans.count; i++) {
+        const struct trace_span *span = &trace->spans.items[i];
         int64_t end = span->flags & SPAN_OPEN ? trace_end(trace) : span->end;
         if (trace->sites.items[span->site].key.kind == SITE_WORK &&
             !add(claims, span->thread, LOCKOUT_KIND_COUNT,

@@ -11,7 +11,7 @@ struct finder {
     struct leg leg;
     struct window window;
     struct delays *delays;
-    struct stretches stretches;
+    struct stretches *stretches;
     int64_t total;
     bool has_summed_switches;
     bool failed;
@@ -22,7 +22,7 @@ static bool has_known_cpu(const struct trace *trace, const struct trace_span *sp
     return !span->flags && !trace->sites.items[span->site].has_unknown_cpu;
 }
 
-static void add(struct finder *finder, struct delay delay)
+static inline void add(struct finder *finder, struct delay delay)
 {
     struct delays *delays = finder->delays;
     if (delay.time <= 0 || (delay.kind == DELAY_OWN && !finder->claims))
@@ -50,10 +50,10 @@ static int64_t meet_stretches(struct finder *finder, const struct trace_span *sp
 {
     struct window time = {span->start, span->end};
     int64_t inside = 0;
-    for (size_t i = ROWS_UNTIL(&finder->stretches.rows, end, span->start);
-         i < finder->stretches.rows.count && finder->stretches.rows.items[i].start < span->end;
+    for (size_t i = ROWS_UNTIL(&finder->stretches->rows, end, span->start);
+         i < finder->stretches->rows.count && finder->stretches->rows.items[i].start < span->end;
          i++) {
-        struct stretch *stretch = &finder->stretches.rows.items[i];
+        struct stretch *stretch = &finder->stretches->rows.items[i];
         int64_t part = stretch->cpu == cpu ? window_overlap(time, stretch->start, stretch->end) : 0;
         inside += part;
         if (is_charged)
@@ -150,9 +150,10 @@ static void take_stretch(struct finder *finder, const struct stretch *stretch)
 static int64_t own_time_seen(const struct finder *finder, struct window time)
 {
     int64_t seen = 0;
-    for (size_t i = ROWS_UNTIL(&finder->stretches.rows, end, time.from);
-         i < finder->stretches.rows.count && finder->stretches.rows.items[i].start < time.to; i++) {
-        const struct stretch *stretch = &finder->stretches.rows.items[i];
+    for (size_t i = ROWS_UNTIL(&finder->stretches->rows, end, time.from);
+         i < finder->stretches->rows.count && finder->stretches->rows.items[i].start < time.to;
+         i++) {
+        const struct stretch *stretch = &finder->stretches->rows.items[i];
         double part = (double)window_overlap(time, stretch->start, stretch->end) /
                       (double)(stretch->end - stretch->start);
         if (stretch->cause.kind == DELAY_OWN)
@@ -262,9 +263,9 @@ static bool find(struct finder *finder, size_t first_span, int64_t whole)
     struct rows_range periods = periods_in(trace, finder->window);
     finder->has_summed_switches =
         sums_switches(trace, periods, trace->threads.items[finder->leg.thread].source);
-    stretches_find(&finder->stretches, trace, finder->claims, &finder->leg);
+    stretches_find(finder->stretches, trace, finder->claims, &finder->leg);
     take_interrupts(finder, first_span);
-    VEC_EACH (stretch, &finder->stretches.rows)
+    VEC_EACH (stretch, &finder->stretches->rows)
         take_stretch(finder, stretch);
     bool is_thread = !trace->threads.items[finder->leg.thread].is_interrupts;
     if (is_thread && finder->claims && finder->has_summed_switches)
@@ -274,19 +275,31 @@ static bool find(struct finder *finder, size_t first_span, int64_t whole)
     if (whole >= 0)
         add(finder, (struct delay){DELAY_OTHER, 0, NO_INDEX, NO_INDEX, 0, whole - finder->total});
     sort_delays(finder);
-    VEC_FREE(&finder->stretches.rows);
-    return !finder->failed && !finder->stretches.failed;
+    return !finder->failed && !finder->stretches->failed;
 }
 
-bool delays_find(struct delays *delays, const struct trace *trace, uint32_t span)
+bool delays_find_next(struct delays *delays, struct stretches *room, const struct trace *trace,
+                      uint32_t span)
 {
+    delays->rows.count = 0;
+    delays->is_estimate = false;
+    map_clear(&delays->rows_by_cause);
     const struct trace_span *row = &trace->spans.items[span];
     int64_t end = row->flags & SPAN_OPEN ? trace_end(trace) : row->end;
     struct finder finder = {.trace = trace,
                             .leg = {row->start, end, row->start, row->thread, .site = NO_INDEX},
-                            .delays = delays};
+                            .delays = delays,
+                            .stretches = room};
     return find(&finder, (size_t)span + 1,
                 has_known_cpu(trace, row) ? end - row->start - row->cpu : -1);
+}
+
+bool delays_find(struct delays *delays, const struct trace *trace, uint32_t span)
+{
+    struct stretches room = {0};
+    bool done = delays_find_next(delays, &room, trace, span);
+    VEC_FREE(&room.rows);
+    return done;
 }
 
 /* It may begin inside an interrupt. */
@@ -306,8 +319,12 @@ static size_t first_span_of_leg(const struct trace *trace, const struct leg *leg
 bool delays_of_leg(struct delays *delays, const struct trace *trace, const struct claims *claims,
                    struct leg leg)
 {
-    struct finder finder = {.trace = trace, .claims = claims, .leg = leg, .delays = delays};
-    return find(&finder, first_span_of_leg(trace, &leg), leg.to - leg.from);
+    struct stretches room = {0};
+    struct finder finder = {
+        .trace = trace, .claims = claims, .leg = leg, .delays = delays, .stretches = &room};
+    bool done = find(&finder, first_span_of_leg(trace, &leg), leg.to - leg.from);
+    VEC_FREE(&room.rows);
+    return done;
 }
 
 void delays_free(struct delays *delays)

@@ -45,9 +45,16 @@ struct leg {
     bool is_released; /* at `from`, even if it was woken later */
 };
 
-/* Each adds to `delays`, and is false when memory runs out. A span's leave out its own cpu time,
- * and only a whole one has a rest. */
+/* These are false when memory runs out. A span's delays replace what `delays` held. They leave out
+ * its own cpu time, and only a whole span has a rest. */
 bool delays_find(struct delays *delays, const struct trace *trace, uint32_t span);
+
+/* The same for one span after another, which is quicker with a `room` that is kept. */
+struct stretches;
+bool delays_find_next(struct delays *delays, struct stretches *room, const struct trace *trace,
+                      uint32_t span);
+
+/* This one adds to `delays`. */
 bool delays_of_leg(struct delays *delays, const struct trace *trace, const struct claims *claims,
                    struct leg leg);
 void delays_free(struct delays *delays);

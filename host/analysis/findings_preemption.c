@@ -1,17 +1,16 @@
 /* Findings on the recording, and on the time that others take from the inferences. */
 #include "analysis/findings.h"
+#include "analysis/stretches.h"
 #include "base/units.h"
 
 #define PREEMPTED_SHARE 0.10
 #define RECORDER_SHARE 0.05
 
-static bool add_preemption(struct preemption *sum, const struct trace *trace, uint32_t index)
+static void add_preemption(struct preemption *sum, const struct trace *trace,
+                           const struct trace_span *span, const struct delays *delays)
 {
-    const struct trace_span *span = &trace->spans.items[index];
-    struct delays delays = {0};
-    bool done = delays_find(&delays, trace, index);
     add_time(&sum->wall, span->end - span->start);
-    VEC_EACH (delay, &delays.rows) {
+    VEC_EACH (delay, &delays->rows) {
         bool is_recorder = delay->kind == DELAY_THREAD
                                ? trace->threads.items[delay->thread].is_recorder
                                : delay->kind == DELAY_OTHER && trace->has_costs;
@@ -25,8 +24,6 @@ static bool add_preemption(struct preemption *sum, const struct trace *trace, ui
             sum->longest_of = span->end - span->start;
         }
     }
-    delays_free(&delays);
-    return done;
 }
 
 static bool sum_preemption(struct model_profile *profile)
@@ -39,18 +36,23 @@ static bool sum_preemption(struct model_profile *profile)
     const struct filter *filter = &profile->analysis->filter;
     struct window window = filter_window(filter, trace);
     uint64_t left = all->count;
-    for (uint32_t i = trace->sites.items[profile->site].first_span; left && i < trace->spans.count;
-         i++) {
+    struct delays delays = {0};
+    struct stretches room = {0};
+    bool done = true;
+    for (uint32_t i = trace->sites.items[profile->site].first_span;
+         done && left && i < trace->spans.count; i++) {
         const struct trace_span *span = &trace->spans.items[i];
         if (span->site != profile->site || span->flags ||
             !window_holds(window, span->start, span->end) ||
             !filter_has_thread(filter, span->thread))
             continue;
-        if (!add_preemption(&profile->preemption, trace, i))
-            return false;
+        done = delays_find_next(&delays, &room, trace, i);
+        add_preemption(&profile->preemption, trace, span, &delays);
         left--;
     }
-    return true;
+    delays_free(&delays);
+    VEC_FREE(&room.rows);
+    return done;
 }
 
 static void find_recorder(const struct model_profile *profile, struct finding *finding)

@@ -9,7 +9,13 @@ enum {
 
 const struct trace_span *interrupt_at(const struct trace *trace, uint32_t thread, int64_t time)
 {
-    size_t after = ROWS_UNTIL(&trace->spans, start, time);
+    return interrupt_from(trace, thread, time, &(size_t){0});
+}
+
+const struct trace_span *interrupt_from(const struct trace *trace, uint32_t thread, int64_t time,
+                                        size_t *hint)
+{
+    size_t after = ROWS_UNTIL_FROM(&trace->spans, start, time, hint);
     for (int left = MOST_SPANS_OF_OTHERS; after && trace->spans.items[after - 1].thread != thread;
          after--) {
         if (!left--)

@@ -70,7 +70,7 @@ static bool take_layer(struct model_analysis *models, const struct trace *trace,
     }
     struct layer_times *times = models->layer_times.items;
     bool counts = is_whole(around.inference, window) && !span->flags;
-    int64_t cost = site_is_on_npu(trace, span->site) ? span->end - span->start : span->cpu;
+    int64_t cost = times[span->site].is_on_npu ? span->end - span->start : span->cpu;
     add_time(&times[span->site].weight, counts ? cost : 0);
     if (is_whole(around.layer, window)) {
         add_time(&times[around.layer->site].nested, span->cpu);
@@ -86,6 +86,8 @@ static bool take_layers(struct model_analysis *models, const struct trace *trace
     size_t waiting = models->pending.count;
     models->pending.count = 0; /* it refills no faster than it is read */
     bool done = VEC_EXTEND(&models->layer_times, trace->sites.count);
+    for (uint32_t site = 0; done && site < trace->sites.count; site++)
+        models->layer_times.items[site].is_on_npu = site_is_on_npu(trace, site);
     for (size_t i = 0; done && i < waiting; i++)
         done = take_layer(models, trace, models->pending.items[i], window);
     for (; done && models->next_span < trace->spans.count; models->next_span++) {
@@ -131,7 +133,7 @@ static bool list_sites(struct model_analysis *models, const struct trace *trace,
             if (!VEC_PUSH(&model->layers))
                 return false;
             int64_t own = MAX(figures->cpu - models->layer_times.items[site].nested, 0);
-            int64_t cost = site_is_on_npu(trace, site) ? figures->wall : own;
+            int64_t cost = models->layer_times.items[site].is_on_npu ? figures->wall : own;
             *VEC_LAST(&model->layers) =
                 (struct model_layer){key->subgraph, key->index, site, .own = own, .cost = cost};
             add_time(&model->layers_own, cost);

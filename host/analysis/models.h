@@ -25,6 +25,7 @@ struct model_figures {
 struct layer_times {
     int64_t nested; /* cpu time of the model's layers inside it */
     int64_t weight; /* its own time in whole inferences */
+    bool is_on_npu;
 };
 
 struct model_analysis {

@@ -132,8 +132,9 @@ static int64_t releases_by(const struct dealer *dealer, int64_t time)
 static int64_t time_after_cpu(const struct trace *trace, uint32_t thread, int64_t from, int64_t cpu)
 {
     const struct trace_thread *row = &trace->threads.items[thread];
+    size_t run_hint = 0;
     for (size_t i = MAX(ROWS_UNTIL(&row->states, time, from), 1) - 1; i < row->states.count; i++) {
-        const struct trace_run *run = run_of_state(trace, thread, &row->states.items[i]);
+        const struct trace_run *run = run_of_state(trace, thread, &row->states.items[i], &run_hint);
         if (!run || !trace_run_cpu(run) || run->end <= from)
             continue;
         double pace = (double)(run->end - run->start) / (double)trace_run_cpu(run);

@@ -84,7 +84,7 @@ static void split_by_runs(const struct walk *walk, struct stretch rest, bool is_
     const struct trace *trace = walk->trace;
     const struct trace_cpu *cpu =
         rest.cpu < trace->cpus.count ? &trace->cpus.items[rest.cpu] : &none;
-    for (size_t i = ROWS_UNTIL(&cpu->runs, end, rest.start);
+    for (size_t i = ROWS_UNTIL_FROM(&cpu->runs, end, rest.start, &walk->stretches->run_hint);
          i < cpu->runs.count && cpu->runs.items[i].start < rest.end; i++) {
         const struct trace_run *run = &cpu->runs.items[i];
         if ((run->thread == walk->thread) != is_running ||
@@ -107,7 +107,8 @@ static void take_running(const struct walk *walk, struct stretch rest)
     struct stretch earlier = cut(&rest, walk->depth ? rest.start : walk->leg->start);
     earlier.cause = cause_of(DELAY_EARLIER, 0, NO_INDEX, walk->thread);
     rest.cause = walk->depth ? walk->waits : cause_of(DELAY_OWN, 0, NO_INDEX, walk->thread);
-    split_by_runs(walk, earlier, true);
+    if (earlier.start < earlier.end)
+        split_by_runs(walk, earlier, true);
     split_by_runs(walk, rest, true);
 }
 
@@ -168,9 +169,9 @@ static void take_wait(const struct walk *walk, struct stretch rest, const struct
 static const struct trace_state *overdue_wait(const struct walk *walk)
 {
     const struct trace_thread *thread = &walk->trace->threads.items[walk->thread];
-    size_t after = ROWS_UNTIL(&thread->states, time, walk->leg->start);
     if (walk->depth || !walk->leg->is_released)
         return NULL;
+    size_t after = ROWS_UNTIL(&thread->states, time, walk->leg->start);
     while (after && thread->states.items[after - 1].time > walk->leg->from &&
            !thread->states.items[after - 1].woken)
         after--;
@@ -190,8 +191,9 @@ static void follow(const struct walk *walk, struct window time)
                                                : trace_cpus_of(walk->trace, thread->source).first)};
     const struct trace_state *overdue = overdue_wait(walk);
     struct stretch rest = {.start = time.from, .end = time.to};
-    for (size_t after = ROWS_UNTIL(&thread->states, time, time.from); rest.start < rest.end;
-         after++) {
+    for (size_t after =
+             ROWS_UNTIL_FROM(&thread->states, time, time.from, &walk->stretches->state_hint);
+         rest.start < rest.end; after++) {
         const struct trace_state *state = after ? &thread->states.items[after - 1] : &first;
         const struct trace_state *next =
             after < thread->states.count ? &thread->states.items[after] : NULL;
@@ -224,6 +226,7 @@ void stretches_find(struct stretches *stretches, const struct trace *trace,
                     const struct claims *claims, const struct leg *leg)
 {
     struct walk walk = {stretches, trace, claims, leg, .thread = leg->thread};
+    stretches->rows.count = 0;
     if (leg->site != NO_INDEX)
         take_interrupt(&walk);
     else

@@ -1,4 +1,4 @@
-/* Cuts a leg into stretches that each have one cause, interrupts aside. Private to delays.c. */
+/* Cuts a leg into stretches that each have one cause, interrupts aside. */
 #ifndef ANALYSIS_STRETCHES_H
 #define ANALYSIS_STRETCHES_H
 
@@ -13,11 +13,12 @@ struct stretch {
 };
 
 struct stretches {
-    VEC(struct stretch) rows; /* in time order */
+    VEC(struct stretch) rows;    /* in time order */
+    size_t run_hint, state_hint; /* where the last searches ended */
     bool failed;
 };
 
-/* With no `claims`, no lock is followed to its holder either. */
+/* Replaces the rows. With no `claims`, no lock is followed to its holder either. */
 void stretches_find(struct stretches *stretches, const struct trace *trace,
                     const struct claims *claims, const struct leg *leg);
 

@@ -25,6 +25,7 @@ struct waits {
     VEC(struct ended_wait) rows; /* those that ended */
     VEC(struct kind_of_wait) kinds;
     struct map kinds_by_key;
+    size_t span_hint;
 };
 
 static bool is_wait(const struct trace_state *state)
@@ -46,7 +47,7 @@ static bool add_wait(struct waits *waits, const struct trace *trace,
     uint32_t waker = state[1].state == THREAD_READY ? state[1].cause : NO_INDEX;
     const struct trace_span *interrupt =
         waker != NO_INDEX && trace->threads.items[waker].is_interrupts
-            ? interrupt_at(trace, waker, state[1].time)
+            ? interrupt_from(trace, waker, state[1].time, &waits->span_hint)
             : NULL;
     uint64_t key = map_pair(state->state, state->cause);
     if (state->state != THREAD_ASLEEP && state->cause == NO_INDEX)
@@ -72,7 +73,8 @@ static bool add_wait(struct waits *waits, const struct trace *trace,
 /* It lasts until state `end`, unless the trace loses sight of the thread. A last wait that never
  * ends is taken for the release's if it looks the same. */
 static struct activation activation_after(const struct trace *trace, uint32_t thread,
-                                          const struct ended_wait *wait, size_t end)
+                                          const struct ended_wait *wait, size_t end,
+                                          size_t *run_hint)
 {
     const struct trace_thread *row = &trace->threads.items[thread];
     const struct trace_state *release = &row->states.items[wait->state];
@@ -84,7 +86,7 @@ static struct activation activation_after(const struct trace *trace, uint32_t th
                                     .is_last = true};
     for (size_t i = wait->state + 1; i < row->states.count; i++) {
         const struct trace_state *state = &row->states.items[i];
-        const struct trace_run *run = run_of_state(trace, thread, state);
+        const struct trace_run *run = run_of_state(trace, thread, state, run_hint);
         if (run && activation.start < 0)
             activation.start = state->time;
         activation.cpu += run ? trace_run_cpu(run) : 0;
@@ -112,13 +114,14 @@ static struct candidate try_waits(struct task_search *search, uint32_t thread,
 {
     struct candidate candidate = {0};
     const struct ended_wait *previous = NULL;
+    size_t run_hint = 0;
     for (size_t i = 0; i <= waits->rows.count && !search->tasks->failed; i++) {
         const struct ended_wait *wait = i < waits->rows.count ? &waits->rows.items[i] : NULL;
         if (wait && (wait->kind != kind || wait->length < shortest))
             continue;
         if (previous && VEC_PUSH(&candidate.activations.rows))
-            *VEC_LAST(&candidate.activations.rows) =
-                activation_after(search->trace, thread, previous, wait ? wait->state : SIZE_MAX);
+            *VEC_LAST(&candidate.activations.rows) = activation_after(
+                search->trace, thread, previous, wait ? wait->state : SIZE_MAX, &run_hint);
         else
             search->tasks->failed |= previous != NULL;
         previous = wait;

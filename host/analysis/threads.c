@@ -28,12 +28,12 @@ static int64_t first_seen(const struct trace_thread *thread, struct window windo
 }
 
 const struct trace_run *run_of_state(const struct trace *trace, uint32_t thread,
-                                     const struct trace_state *state)
+                                     const struct trace_state *state, size_t *hint)
 {
     if (state->state != THREAD_RUNNING || state->cpu >= trace->cpus.count)
         return NULL;
     const struct trace_cpu *cpu = &trace->cpus.items[state->cpu];
-    size_t begun = ROWS_UNTIL(&cpu->runs, start, state->time);
+    size_t begun = ROWS_UNTIL_FROM(&cpu->runs, start, state->time, hint);
     const struct trace_run *run = begun ? &cpu->runs.items[begun - 1] : NULL;
     return run && run->thread == thread ? run : NULL;
 }

@@ -42,9 +42,10 @@ struct thread_analysis {
     VEC(struct run_cursor) cursors; /* by CPU */
 };
 
-/* The run that a thread's state of running is, or NULL for any other state. */
+/* The run that a thread's state of running is, or NULL for any other state. `hint` is as for
+ * ROWS_UNTIL_FROM. */
 const struct trace_run *run_of_state(const struct trace *trace, uint32_t thread,
-                                     const struct trace_state *state);
+                                     const struct trace_state *state, size_t *hint);
 struct cpu_use use_of_run(const struct trace_run *run, struct window window);
 
 struct priority_range {

@@ -1,6 +1,11 @@
 #include "base/map.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_SLOTS_KEPT = 64
+};
 
 static struct map_slot *find_slot(const struct map *map, uint64_t key)
 {
@@ -39,6 +44,16 @@ bool map_put(struct map *map, uint64_t key, uint32_t value)
     map->count += !slot->value_plus_one;
     *slot = (struct map_slot){key, value + 1};
     return true;
+}
+
+void map_clear(struct map *map)
+{
+    /* Once large, it would make every later clearing slow. */
+    if (map->capacity > MOST_SLOTS_KEPT)
+        map_free(map);
+    else if (map->count)
+        memset(map->slots, 0, map->capacity * sizeof *map->slots);
+    map->count = 0;
 }
 
 void map_free(struct map *map)

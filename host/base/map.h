@@ -18,6 +18,7 @@ struct map {
 
 uint32_t map_get(const struct map *map, uint64_t key);       /* NO_INDEX when absent */
 bool map_put(struct map *map, uint64_t key, uint32_t value); /* false: out of memory */
+void map_clear(struct map *map);                             /* a small one keeps its memory */
 void map_free(struct map *map);
 
 static inline uint64_t map_pair(uint32_t high, uint32_t low)
