@@ -10,16 +10,9 @@
 static uint32_t row_of(struct allocation_analysis *allocations, uint32_t site, uint32_t thread,
                        uint32_t caller)
 {
-    uint32_t row = map_get(&allocations->rows_by_owner, map_pair(site, thread));
-    if (row != NO_INDEX)
-        return row;
-    row = (uint32_t)allocations->rows.count;
-    if (!VEC_PUSH(&allocations->rows) ||
-        !map_put(&allocations->rows_by_owner, map_pair(site, thread), row))
-        return NO_INDEX;
-    *VEC_LAST(&allocations->rows) =
-        (struct allocator){site, thread, .caller = caller == NO_INDEX ? row : caller};
-    return row;
+    return MAP_ROW(&allocations->rows_by_owner, map_pair(site, thread), &allocations->rows, site,
+                   thread,
+                   .caller = caller == NO_INDEX ? (uint32_t)allocations->rows.count : caller);
 }
 
 static bool is_slab(const struct trace *trace, const struct trace_mark *mark)
@@ -32,14 +25,8 @@ static struct block *block_of(struct block_book *book, const struct trace *trace
                               const struct trace_mark *mark)
 {
     uint64_t key = map_pair(is_slab(trace, mark), (uint32_t)mark->values[0]);
-    uint32_t place = map_get(&book->blocks_by_address, key);
-    if (place != NO_INDEX)
-        return &book->blocks.items[place];
-    if (!map_put(&book->blocks_by_address, key, (uint32_t)book->blocks.count) ||
-        !VEC_PUSH(&book->blocks))
-        return NULL;
-    VEC_LAST(&book->blocks)->row = NO_INDEX;
-    return VEC_LAST(&book->blocks);
+    uint32_t place = MAP_ROW(&book->blocks_by_address, key, &book->blocks, .row = NO_INDEX);
+    return place == NO_INDEX ? NULL : &book->blocks.items[place];
 }
 
 /* `sign` is 1, or -1 to take it back. */

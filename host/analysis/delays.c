@@ -30,17 +30,14 @@ static inline void add(struct finder *finder, struct delay delay)
     if (finder->leg.is_released && (delay.kind == DELAY_OWN || delay.kind == DELAY_EARLIER))
         delay.thread = delay.site = NO_INDEX; /* a job has only one place */
     add_time(&finder->total, delay.time);
-    uint32_t row = map_get(&delays->rows_by_cause, delay_cause(&delay));
-    if (row != NO_INDEX) {
-        delays->rows.items[row].count += delay.count;
-        add_time(&delays->rows.items[row].time, delay.time);
-    } else if (VEC_PUSH(&delays->rows)) {
-        *VEC_LAST(&delays->rows) = delay;
-        finder->failed |=
-            !map_put(&delays->rows_by_cause, delay_cause(&delay), (uint32_t)delays->rows.count - 1);
-    } else {
+    uint32_t row = MAP_ROW(&delays->rows_by_cause, delay_cause(&delay), &delays->rows, delay.kind,
+                           delay.detail, delay.site, .thread = delay.thread);
+    if (row == NO_INDEX) {
         finder->failed = true;
+        return;
     }
+    delays->rows.items[row].count += delay.count;
+    add_time(&delays->rows.items[row].time, delay.time);
 }
 
 /* The part of an interrupt that falls in the stretches on its CPU, which `is_charged` adds to them.

@@ -82,14 +82,8 @@ struct gathering {
 static struct hot_function *find_function(struct gathering *gathering, uint32_t site)
 {
     struct hot_code *code = gathering->code;
-    uint32_t row = map_get(&gathering->functions, site);
-    if (row != NO_INDEX)
-        return &code->functions.items[row];
-    if (!map_put(&gathering->functions, site, (uint32_t)code->functions.count) ||
-        !VEC_PUSH(&code->functions))
-        return NULL;
-    VEC_LAST(&code->functions)->site = site;
-    return VEC_LAST(&code->functions);
+    uint32_t row = MAP_ROW(&gathering->functions, site, &code->functions, .site = site);
+    return row == NO_INDEX ? NULL : &code->functions.items[row];
 }
 
 static bool charge_line(struct gathering *gathering, const struct trace_location *location,

@@ -20,15 +20,9 @@ struct sources {
 
 static struct source *source_of(struct sources *sources, const struct trace_span *span)
 {
-    uint32_t row = map_get(&sources->rows_by_key, map_pair(span->thread, span->site));
-    if (row != NO_INDEX)
-        return &sources->rows.items[row];
-    if (!map_put(&sources->rows_by_key, map_pair(span->thread, span->site),
-                 (uint32_t)sources->rows.count) ||
-        !VEC_PUSH(&sources->rows))
-        return NULL;
-    *VEC_LAST(&sources->rows) = (struct source){span->thread, .site = span->site};
-    return VEC_LAST(&sources->rows);
+    uint32_t row = MAP_ROW(&sources->rows_by_key, map_pair(span->thread, span->site),
+                           &sources->rows, span->thread, .site = span->site);
+    return row == NO_INDEX ? NULL : &sources->rows.items[row];
 }
 
 static bool add_span(struct task_search *search, struct sources *sources,

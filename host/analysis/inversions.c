@@ -41,16 +41,12 @@ static bool is_less_urgent(const struct trace_thread *thread, int64_t time, int3
 
 static void add_intrusion(struct episode *episode, uint32_t thread, int64_t time)
 {
-    uint32_t row = map_get(&episode->intrusions_by_thread, thread);
+    uint32_t row =
+        MAP_ROW(&episode->intrusions_by_thread, thread, &episode->intrusions, .thread = thread);
     if (row == NO_INDEX)
-        row = (uint32_t)episode->intrusions.count;
-    if (!VEC_EXTEND(&episode->intrusions, (size_t)row + 1) ||
-        !map_put(&episode->intrusions_by_thread, thread, row)) {
         episode->failed = true;
-        return;
-    }
-    episode->intrusions.items[row].thread = thread;
-    add_time(&episode->intrusions.items[row].time, time);
+    else
+        add_time(&episode->intrusions.items[row].time, time);
 }
 
 /* Intruders on several CPUs delay the holder side by side, so the CPU with the most counts. */

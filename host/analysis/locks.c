@@ -21,14 +21,9 @@ static bool classify_site(struct locks *locks, const struct trace *trace,
         if (strcmp(trace_text(trace, key->name), operations[i].name) != 0)
             continue;
         site->acquires = operations[i].acquires;
-        site->lock = map_get(&locks->rows_by_address, key->address);
-        if (site->lock != NO_INDEX)
-            break;
-        site->lock = (uint32_t)locks->rows.count;
-        if (!VEC_PUSH(&locks->rows) || !map_put(&locks->rows_by_address, key->address, site->lock))
-            return false;
-        VEC_LAST(&locks->rows)->source = key->source;
-        VEC_LAST(&locks->rows)->is_semaphore = operations[i].is_semaphore;
+        site->lock = MAP_ROW(&locks->rows_by_address, key->address, &locks->rows,
+                             .source = key->source, .is_semaphore = operations[i].is_semaphore);
+        return site->lock != NO_INDEX;
     }
     return true;
 }

@@ -55,17 +55,12 @@ static bool add_wait(struct waits *waits, const struct trace *trace,
                         : map_pair(THREAD_STATE_COUNT + 1, waker);
     struct ended_wait wait = {index, state[1].time - state->time,
                               interrupt ? MAX(interrupt->start, state->time) : state[1].time,
-                              map_get(&waits->kinds_by_key, key)};
-    if (wait.kind >= waits->kinds.count) {
-        wait.kind = (uint32_t)waits->kinds.count;
-        if (!VEC_PUSH(&waits->kinds) || !map_put(&waits->kinds_by_key, key, wait.kind))
-            return false;
-    }
+                              MAP_ROW(&waits->kinds_by_key, key, &waits->kinds, 0)};
+    if (wait.kind == NO_INDEX || !VEC_PUSH(&waits->rows))
+        return false;
     struct kind_of_wait *kind = &waits->kinds.items[wait.kind];
     *kind = (struct kind_of_wait){kind->total + wait.length, MAX(kind->longest, wait.length),
                                   wait.kind};
-    if (!VEC_PUSH(&waits->rows))
-        return false;
     *VEC_LAST(&waits->rows) = wait;
     return true;
 }

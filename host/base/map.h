@@ -2,9 +2,9 @@
 #ifndef BASE_MAP_H
 #define BASE_MAP_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+
+#include "base/vec.h"
 
 #define NO_INDEX UINT32_MAX
 
@@ -20,6 +20,21 @@ uint32_t map_get(const struct map *map, uint64_t key);       /* NO_INDEX when ab
 bool map_put(struct map *map, uint64_t key, uint32_t value); /* false: out of memory */
 void map_clear(struct map *map);                             /* a small one keeps its memory */
 void map_free(struct map *map);
+
+/* The index in `vec` of the row that `key` stands for, or NO_INDEX when memory runs out. If there
+ * is none, one is appended. The remaining arguments are its initializer, and see the old count. */
+#define MAP_ROW(map, key, vec, ...)                                        \
+    ({                                                                     \
+        uint64_t row_key_ = (key);                                         \
+        uint32_t row_ = map_get(map, row_key_);                            \
+        if (row_ == NO_INDEX && VEC_RESERVE(vec, (vec)->count + 1) &&      \
+            map_put(map, row_key_, (uint32_t)(vec)->count)) {              \
+            row_ = (uint32_t)(vec)->count;                                 \
+            (vec)->items[row_] = (__typeof__(*(vec)->items)){__VA_ARGS__}; \
+            (vec)->count++;                                                \
+        }                                                                  \
+        row_;                                                              \
+    })
 
 static inline uint64_t map_pair(uint32_t high, uint32_t low)
 {

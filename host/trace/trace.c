@@ -171,14 +171,8 @@ uint32_t trace_site(struct trace *trace, struct site_key key)
 
 uint32_t trace_process(struct trace *trace, uint64_t id)
 {
-    uint32_t index = map_get(&trace->processes_by_id, id);
-    if (index != NO_INDEX)
-        return index;
-    index = (uint32_t)trace->processes.count;
-    if (!VEC_PUSH(&trace->processes) || !map_put(&trace->processes_by_id, id, index))
-        return trace_no_memory(trace);
-    trace->processes.items[index].id = id;
-    return index;
+    uint32_t index = MAP_ROW(&trace->processes_by_id, id, &trace->processes, .id = id);
+    return index == NO_INDEX ? trace_no_memory(trace) : index;
 }
 
 static uint32_t find_thread(struct trace *trace, uint64_t process_id, uint64_t id, bool interrupts,
@@ -246,28 +240,17 @@ uint32_t trace_owned_series(struct trace *trace, enum series_kind kind, text_id 
 
 uint32_t trace_model(struct trace *trace, uint64_t id)
 {
-    uint32_t index = map_get(&trace->models_by_id, id);
-    if (index != NO_INDEX)
-        return index;
-    index = (uint32_t)trace->models.count;
-    if (!VEC_PUSH(&trace->models) || !map_put(&trace->models_by_id, id, index))
-        return trace_no_memory(trace);
-    trace->models.items[index].id = id;
-    return index;
+    uint32_t index = MAP_ROW(&trace->models_by_id, id, &trace->models, .id = id);
+    return index == NO_INDEX ? trace_no_memory(trace) : index;
 }
 
 void trace_add_symbol(struct trace *trace, struct trace_symbol symbol)
 {
-    uint32_t index = map_get(&trace->symbols_by_address, symbol.address);
-    if (index == NO_INDEX) {
-        index = (uint32_t)trace->symbols.count;
-        if (!VEC_PUSH(&trace->symbols) ||
-            !map_put(&trace->symbols_by_address, symbol.address, index)) {
-            trace_no_memory(trace);
-            return;
-        }
-    }
-    trace->symbols.items[index] = symbol;
+    uint32_t index = MAP_ROW(&trace->symbols_by_address, symbol.address, &trace->symbols, 0);
+    if (index == NO_INDEX)
+        trace_no_memory(trace);
+    else
+        trace->symbols.items[index] = symbol;
 }
 
 const struct trace_symbol *trace_find_symbol(const struct trace *trace, uint64_t address)

@@ -176,14 +176,12 @@ static void keep_function_total(struct mapper *mapper, const union record_fields
     struct trace *trace = mapper->trace;
     uint32_t address = u32(fields->function_total.address);
     uint32_t site = dictionary_function(&mapper->dictionary, address);
-    uint32_t index = map_get(&mapper->boot.function_totals, address);
+    uint32_t index = site == NO_INDEX ? NO_INDEX
+                                      : MAP_ROW(&mapper->boot.function_totals, address,
+                                                &trace->function_totals, 0);
     if (index == NO_INDEX) {
-        index = (uint32_t)trace->function_totals.count;
-        if (site == NO_INDEX || !VEC_PUSH(&trace->function_totals) ||
-            !map_put(&mapper->boot.function_totals, address, index)) {
-            trace_no_memory(trace);
-            return;
-        }
+        trace_no_memory(trace);
+        return;
     }
     trace->function_totals.items[index] = (struct trace_function_total){
         .site = site,

@@ -64,13 +64,10 @@ static void add_group_samples(struct replay *replay, struct trace_sample sample,
         uint32_t attribute = map_get(&replay->description.attributes_by_id, id);
         if (attribute == NO_INDEX)
             continue;
-        uint32_t slot = map_get(&replay->counters_by_id, id);
+        uint32_t slot = MAP_ROW(&replay->counters_by_id, id, &replay->counters, 0);
         if (slot == NO_INDEX) {
-            slot = (uint32_t)replay->counters.count;
-            if (!VEC_PUSH(&replay->counters) || !map_put(&replay->counters_by_id, id, slot)) {
-                trace_no_memory(replay->trace);
-                return;
-            }
+            trace_no_memory(replay->trace);
+            return;
         }
         uint64_t *last = &replay->counters.items[slot];
         add_sample(replay, sample, attribute, load_u64(counter) - MIN(*last, load_u64(counter)));

@@ -343,14 +343,11 @@ static void map_profile(struct job *job)
     if (site == NO_INDEX || !trace_current_boot(trace))
         return;
     uint32_t boot = (uint32_t)trace->boots.count - 1;
-    uint32_t place = map_get(&job->mapper->totals, map_pair(boot, site));
+    uint32_t place =
+        MAP_ROW(&job->mapper->totals, map_pair(boot, site), &trace->function_totals, 0);
     if (place == NO_INDEX) {
-        place = (uint32_t)trace->function_totals.count;
-        if (!map_put(&job->mapper->totals, map_pair(boot, site), place) ||
-            !VEC_PUSH(&trace->function_totals)) {
-            trace_no_memory(trace);
-            return;
-        }
+        trace_no_memory(trace);
+        return;
     }
     int64_t total = (int64_t)MIN(number(job, ZEPHYR_VALUE), (uint64_t)TRACE_MAX_TIME);
     trace->function_totals.items[place] =
