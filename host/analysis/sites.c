@@ -77,6 +77,29 @@ static bool take_span(struct site_analysis *sites, const struct trace *trace, ui
            distribution_add(&row->each_cpu, span->cpu, span->start);
 }
 
+/* Lists that grow side by side would leave as much behind in the heap as they hold. */
+static bool make_room(struct site_analysis *sites, const struct trace *trace,
+                      const struct filter *filter)
+{
+    struct window window = filter_window(filter, trace);
+    size_t first = MAX(sites->next_span, ROWS_BEFORE(&trace->spans, start, window.from));
+    size_t end = ROWS_UNTIL(&trace->spans, start, window.to);
+    VEC(size_t) coming = {0};
+    bool done = VEC_EXTEND(&coming, sites->rows.count);
+    for (size_t i = first; done && i < end; i++) {
+        const struct trace_span *span = &trace->spans.items[i];
+        coming.items[span->site] += filter_has_thread(filter, span->thread);
+    }
+    for (size_t site = 0; done && site < coming.count; site++) {
+        struct site_figures *row = &sites->rows.items[site];
+        size_t count = row->each_wall.values.count + coming.items[site];
+        done =
+            VEC_RESERVE(&row->each_wall.values, count) && VEC_RESERVE(&row->each_cpu.values, count);
+    }
+    VEC_FREE(&coming);
+    return done;
+}
+
 static bool take_spans(struct site_analysis *sites, const struct trace *trace,
                        const struct filter *filter)
 {
@@ -161,7 +184,7 @@ bool sites_update(struct site_analysis *sites, const struct trace *trace,
 {
     if (!VEC_EXTEND(&sites->rows, trace->sites.count) ||
         !VEC_EXTEND(&sites->self_by_thread, trace->threads.count) ||
-        !take_spans(sites, trace, filter))
+        !make_room(sites, trace, filter) || !take_spans(sites, trace, filter))
         return false;
     take_marks(sites, trace, filter);
     take_sums(sites, trace, filter);
