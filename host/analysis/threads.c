@@ -123,7 +123,8 @@ static bool take_state(struct thread_analysis *threads, const struct trace *trac
     }
     if (!window_holds(window, start, end))
         return true;
-    bool is_woken = state->state == THREAD_READY && state->woken;
+    bool is_woken =
+        state->state == THREAD_READY && state->woken && !trace->threads.items[thread].is_idle;
     if (state[1].state == THREAD_UNKNOWN) {
         int64_t starved = is_woken ? end - start - doubt_at(trace, thread, end) : 0;
         row->starved = MAX(row->starved, starved);

@@ -6,6 +6,7 @@ import pytest
 from capturing import emulating, wait_for
 from converted import convert, csv_rows
 from firmware import ICOUNT, elf, qemu, settings
+from sample_stream import packets, record
 from support import FIXTURES, ROOT, anemo, named, report
 
 SOURCE = ROOT / "tests" / "firmware" / "crash.c"
@@ -148,3 +149,11 @@ def test_a_fault_that_the_system_survives_is_no_stop():
     )
     assert all(crash["survived"] for crash in figures["crashes"])
     assert "stop" not in " ".join(figures["warnings"])
+
+
+def test_faults_in_a_row_are_all_survived_once_a_thread_runs_again(tmp_path):
+    first, second, last = (record(12, time, "I", 3) for time in (100, 200, 400))
+    switch = record(34, 300, "IB", 7, 1)
+    (tmp_path / "faults.ctf").write_bytes(b"".join(packets([first, second, switch, last])))
+    crashes = report(tmp_path / "faults.ctf")["crashes"]
+    assert [crash["survived"] for crash in crashes] == [True, True, False]

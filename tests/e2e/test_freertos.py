@@ -199,3 +199,9 @@ def test_two_models_keep_their_times_though_one_preempts_the_other():
 def test_the_ticks_that_wake_a_task_are_no_job_where_the_last_totals_are_missing(size, tmp_path):
     (tmp_path / "cut.ctf").write_bytes(TWO_MODELS.read_bytes()[:size])
     assert [job["thread"] for job in report(tmp_path / "cut.ctf")["jobs"]] == ["control"]
+
+
+def test_the_idle_tasks_wait_for_its_first_turn_is_no_latency():
+    threads = report(TWO_MODELS)["threads"]
+    assert named(threads, "IDLE")["latency"] is None
+    assert named(threads, "keyword")["latency"]["max_ns"] > 600 * MS  # behind the other model

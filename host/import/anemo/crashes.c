@@ -148,8 +148,10 @@ static void take_fatal(struct mapper *mapper, uint32_t reason)
     if (!crash)
         return;
     name_reason(trace, crash, reason, guess_system(mapper));
-    mapper->boot.cpus[mapper->cpu].crash = (uint32_t)trace->crashes.count;
-    mapper->boot.cpus[mapper->cpu].crash_reason = reason;
+    struct mapper_cpu *cpu = &mapper->boot.cpus[mapper->cpu];
+    cpu->crash = (uint32_t)trace->crashes.count;
+    cpu->first_crash = cpu->first_crash ? cpu->first_crash : cpu->crash;
+    cpu->crash_reason = reason;
 }
 
 static void take_stack_word(struct trace *trace, uint32_t crash, const union record_fields *fields)
@@ -209,10 +211,11 @@ void mapper_add_crash(struct mapper *mapper, const struct record *record)
     }
 }
 
+/* Faults in interrupts may follow each other with no sign of life between them. */
 void mapper_survive(struct mapper *mapper)
 {
     struct mapper_cpu *cpu = &mapper->boot.cpus[mapper->cpu];
-    if (cpu->crash)
-        mapper->trace->crashes.items[cpu->crash - 1].survived = true;
-    cpu->crash = 0;
+    for (uint32_t crash = cpu->first_crash; crash && crash <= cpu->crash; crash++)
+        mapper->trace->crashes.items[crash - 1].survived = true;
+    cpu->first_crash = cpu->crash = 0;
 }

@@ -20,6 +20,7 @@ struct mapper_cpu {
     int64_t stretch_from; /* ...since then */
     int64_t called_at;    /* when the latest event was asked for, before any such stretch */
     uint32_t crash;       /* 1 + its latest, until the application is seen to run on; or 0 */
+    uint32_t first_crash; /* the same for the earliest since then */
     uint32_t crash_reason;
     uint32_t sampled_slot, sampled_slots; /* the innermost of its latest sample, and their count */
 };
