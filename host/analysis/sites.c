@@ -81,23 +81,16 @@ static bool take_span(struct site_analysis *sites, const struct trace *trace, ui
 static bool make_room(struct site_analysis *sites, const struct trace *trace,
                       const struct filter *filter)
 {
-    struct window window = filter_window(filter, trace);
-    size_t first = MAX(sites->next_span, ROWS_BEFORE(&trace->spans, start, window.from));
-    size_t end = ROWS_UNTIL(&trace->spans, start, window.to);
-    VEC(size_t) coming = {0};
-    bool done = VEC_EXTEND(&coming, sites->rows.count);
-    for (size_t i = first; done && i < end; i++) {
-        const struct trace_span *span = &trace->spans.items[i];
-        coming.items[span->site] += filter_has_thread(filter, span->thread);
-    }
-    for (size_t site = 0; done && site < coming.count; site++) {
+    if (filter->threads || !window_holds(filter_window(filter, trace), 0, trace_end(trace)))
+        return true;
+    for (size_t site = 0; site < trace->sites.count; site++) {
         struct site_figures *row = &sites->rows.items[site];
-        size_t count = row->each_wall.values.count + coming.items[site];
-        done =
-            VEC_RESERVE(&row->each_wall.values, count) && VEC_RESERVE(&row->each_cpu.values, count);
+        size_t count = trace->sites.items[site].spans_begun;
+        if (!VEC_RESERVE(&row->each_wall.values, count) ||
+            !VEC_RESERVE(&row->each_cpu.values, count))
+            return false;
     }
-    VEC_FREE(&coming);
-    return done;
+    return true;
 }
 
 static bool take_spans(struct site_analysis *sites, const struct trace *trace,

@@ -113,6 +113,7 @@ void span_begin(struct trace *trace, uint32_t thread, size_t floor, const struct
         .depth = (uint16_t)depth,
         .flags = SPAN_OPEN,
     };
+    trace->sites.items[event->subject].spans_begun++;
     activity->last_span_time = now;
     if (!activity->listed)
         list_as_active(trace, thread);

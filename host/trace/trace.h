@@ -40,6 +40,7 @@ struct trace_site {
     text_id value_names[2];          /* of its marks' values; 0 where there is no such value */
     uint32_t first_span, first_mark; /* none of its instances comes before these */
     uint64_t orphan_ends;            /* ends that came with no beginning */
+    uint32_t spans_begun;            /* only a guide to sizes, as spans may move to another site */
     bool has_unknown_cpu; /* in an instance, the estimated cost of shed events exceeds the rest */
 };
 

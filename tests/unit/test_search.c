@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 enum {
-    MOST_ROWS = 40
+    MOST_ROWS = NEAR_ROWS + 10
 };
 
 struct row {

@@ -2,7 +2,6 @@
 
 enum {
     SEARCH_BYTES = 256,    /* past a doubtful record, for a likelier sequel */
-    WITNESSES = 2,         /* records that must follow on smoothly, for the quick way */
     EVIDENCE_IN_STEP = 4,  /* asked of a record where one is expected */
     EVIDENCE_ANYWHERE = 8, /* asked of the first record after damage */
 };
@@ -42,10 +41,24 @@ static void settle_contest(struct scanner *scanner, struct record *record)
         record->kind = &kinds[kind->rival];
 }
 
-static inline void take(struct scanner *scanner, struct window *window, struct record *record,
-                        const struct chain *chain, enum timing timing)
+static inline void hand_over(struct scanner *scanner, struct window *window, struct record *record,
+                             const struct chain *chain, enum timing timing, struct finding finding)
 {
-    struct finding finding = {record, scanner->offset, 0, false, scanner->skipped > 0};
+    settle_contest(scanner, record);
+    record_remember(&scanner->reader, record);
+    finding.record = record;
+    finding.offset = scanner->offset;
+    finding.ticks =
+        timeline_advance(&scanner->timeline, scanner->reader.dialect, record, chain, timing);
+    scanner->on_record(scanner->context, &finding);
+    move_on(scanner, window, record->size);
+}
+
+/* Takes the first record of a chain, which puts the scanner in step. */
+static void take(struct scanner *scanner, struct window *window, struct chain *chain,
+                 enum timing timing)
+{
+    struct finding finding = {.follows_damage = scanner->skipped > 0};
     if (scanner->skipped) {
         scanner->has_lost_step |= scanner->timeline.started;
         count_damage(scanner, scanner->skipped);
@@ -59,36 +72,36 @@ static inline void take(struct scanner *scanner, struct window *window, struct r
     scanner->boot_has_sign |= scanner->boot_signalled;
     scanner->boot_signalled = scanner->reset_due = scanner->between_dumps = false;
     scanner->in_step = true;
-    settle_contest(scanner, record);
-    record_remember(&scanner->reader, record);
-    finding.ticks =
-        timeline_advance(&scanner->timeline, scanner->reader.dialect, record, chain, timing);
-    scanner->on_record(scanner->context, &finding);
-    move_on(scanner, window, record->size);
+    hand_over(scanner, window, &chain->records[0], chain, timing, finding);
 }
 
-/* The quick way, which nearly every record takes: it and the next few step on a little in time. */
+static inline bool read_next(struct scanner *scanner, const struct window *window,
+                             const struct record *before, struct record *record)
+{
+    return record_read_smooth(&scanner->reader, before->bytes + before->size, window->end,
+                              window->is_final, before->stamp, record);
+}
+
+/* The quick way, which nearly every record takes: it and the next two step on a little in time. */
 static void take_smooth_run(struct scanner *scanner, struct window *window)
 {
-    struct record ahead[WITNESSES + 2]; /* a ring, which is quickest at a power of two */
-    const uint8_t *at = window->at;
-    uint64_t stamp = scanner->timeline.stamp;
-    for (size_t count = 0;; count++) {
-        struct record *latest = &ahead[count % COUNT_OF(ahead)];
-        if (!record_read_smooth(&scanner->reader, at, window->end, window->is_final, stamp, latest))
-            return;
-        at += latest->size;
-        stamp = latest->stamp;
-        if (count < WITNESSES)
-            continue;
-        struct record *record = &ahead[(count - WITNESSES) % COUNT_OF(ahead)];
+    struct record slots[3];
+    struct record *record = &slots[0], *second = &slots[1], *third = &slots[2];
+    *third = (struct record){window->at, .stamp = scanner->timeline.stamp};
+    if (!read_next(scanner, window, third, record) || !read_next(scanner, window, record, second))
+        return;
+    while (read_next(scanner, window, second, third)) {
         /* Read one byte early, records can look smooth too, with steps 256 times as long. */
         if (record->stamp - scanner->timeline.stamp >= LONGEST_OVERTAKING &&
             !record_is_familiar(&scanner->reader, record))
             return;
         if (!timeline_is_plain(&scanner->timeline, record))
             return;
-        take(scanner, window, record, NULL, TIMING_FORWARD);
+        hand_over(scanner, window, record, NULL, TIMING_FORWARD, (struct finding){0});
+        struct record *spare = record;
+        record = second;
+        second = third;
+        third = spare;
     }
 }
 
@@ -295,7 +308,7 @@ static bool read_carefully(struct scanner *scanner, struct window *window)
     if (timing == TIMING_WRONG)
         skip(scanner, window, 1, false);
     else
-        take(scanner, window, record, &chain, timing);
+        take(scanner, window, &chain, timing);
     return true;
 }
 
