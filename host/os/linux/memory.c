@@ -8,14 +8,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/vec.h"
+
 #ifndef MADV_COLLAPSE
 #define MADV_COLLAPSE 25 /* Linux 6.1; earlier ones refuse it, which does no harm */
 #endif
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20,
-    /* Each move breaks up huge pages, and untouched ones cost nothing. malloc() adds a header. */
-    LEAST_LARGE_BYTES = 16 * HUGE_PAGE_BYTES - 64,
+    HEADER_BYTES = 64,                        /* at most, that malloc() adds */
+    LEAST_LARGE_BYTES = 16 * HUGE_PAGE_BYTES, /* untouched pages cost nothing */
     HEAP_BYTES = 16 * HUGE_PAGE_BYTES,
 };
 
@@ -36,6 +38,15 @@ __attribute__((constructor)) static void prepare_heap(void)
 
 void *__real_realloc(void *block, size_t bytes);
 
+/* The kernel aligns a mapping of whole huge pages. Moving any other would break them up. */
+static size_t in_whole_pages(size_t bytes)
+{
+    if (bytes > SIZE_MAX / 2)
+        return bytes;
+    size_t pages = (bytes + HEADER_BYTES + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES;
+    return MAX(pages * HUGE_PAGE_BYTES, LEAST_LARGE_BYTES) - HEADER_BYTES;
+}
+
 /* All of its mapping: advice on a part would split it, and realloc() would then copy. */
 static void advise_huge_pages(char *block)
 {
@@ -52,8 +63,7 @@ void *__wrap_realloc(void *block, size_t bytes)
     size_t had = malloc_usable_size(block);
     /* A small block is copied only after the advice. A large one is remapped. */
     bool is_small = had < HUGE_PAGE_BYTES;
-    char *large = __real_realloc(is_small ? NULL : block,
-                                 bytes < LEAST_LARGE_BYTES ? LEAST_LARGE_BYTES : bytes);
+    char *large = __real_realloc(is_small ? NULL : block, in_whole_pages(bytes));
     if (!large)
         return NULL;
     advise_huge_pages(large);
