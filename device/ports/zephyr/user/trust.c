@@ -5,6 +5,8 @@
 
 #include "user.h"
 
+extern char __data_start[], __data_end[]; /* `__data_region_start` is only for XIP */
+
 static struct anemo_name names[CONFIG_ANEMO_USER_NAMES];
 static struct anemo_model models[CONFIG_ANEMO_USER_MODELS];
 static const void *model_origins[ARRAY_SIZE(models)];
@@ -25,7 +27,7 @@ ANEMO_LOCAL bool is_within(uintptr_t address, size_t size, const char *start, co
 ANEMO_LOCAL bool copy_variable(void *copy, const void *pointer, size_t size)
 {
     uintptr_t address = (uintptr_t)pointer;
-    if (!is_within(address, size, __data_region_start, __data_region_end) &&
+    if (!is_within(address, size, __data_start, __data_end) &&
         !is_within(address, size, __bss_start, __bss_end))
         return k_usermode_from_copy(copy, pointer, size) == 0;
     memcpy(copy, pointer, size);
