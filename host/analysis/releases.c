@@ -105,9 +105,10 @@ struct dealer {
     double step;
 };
 
-static void add_round(struct dealer *dealer, struct round round, int64_t cpu)
+static void add_round(struct dealer *dealer, struct round round, int64_t cpu, int64_t next_due)
 {
     struct task *job = dealer->job;
+    round.has_overrun = round.end > next_due;
     round.release = MIN(round.release, round.start);
     if (dealer->expected_start && window_holds(dealer->search->window, round.release, round.end))
         job->jitter = MAX(job->jitter, llabs(round.start - dealer->expected_start));
@@ -161,7 +162,7 @@ static void deal_rounds(struct dealer *dealer, const struct activation *activati
             end = MIN(MAX(end, release_at(dealer, first + i + 1)), activation->end);
         }
         round = (struct round){release_at(dealer, first + i), round.end, .end = end};
-        add_round(dealer, round, cpu);
+        add_round(dealer, round, cpu, release_at(dealer, first + i + 1));
     }
 }
 
@@ -202,7 +203,7 @@ static bool deal_other_run(struct dealer *dealer, const struct activation *run, 
     int64_t start =
         time_after_cpu(dealer->search->trace, dealer->job->thread, run->start, run->cpu - cpu);
     add_round(dealer, (struct round){release, MIN(MAX(start, release), run->end), .end = run->end},
-              cpu);
+              cpu, release_at(dealer, next + 1));
     return true;
 }
 
@@ -263,10 +264,14 @@ static void deal_as_signalled(struct dealer *dealer, const struct activation *ac
         deal_rounds(dealer, activation, 0, dealer->count);
         return;
     }
+    /* After a sleep for a fixed time, the next is due only once this has ended. */
+    bool sets_own_pace =
+        dealer->job->kind == TASK_THREAD && !activation->can_queue && !activation->is_open;
     add_round(dealer,
               (struct round){activation->signal, activation->start, activation->end,
                              .is_open = activation->is_open},
-              activation->cpu);
+              activation->cpu,
+              sets_own_pace ? activation->end : activation->signal + dealer->rhythm.period);
 }
 
 static void deal(struct dealer *dealer, const struct activations *activations)

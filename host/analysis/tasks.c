@@ -136,7 +136,7 @@ static void judge_rounds(struct task *task, int64_t given_deadline)
         if (round->deadline && (!task->deadline || round->deadline < task->deadline))
             task->deadline = round->deadline;
         task->misses += round_lateness(task, round) == LATENESS_MISSED;
-        task->overruns += task->period && round_response(round) > task->period;
+        task->overruns += round->has_overrun;
         task->unfinished += round->is_open;
     }
 }
@@ -173,7 +173,7 @@ enum lateness round_lateness(const struct task *task, const struct round *round)
     int64_t usual = task->response.median;
     if (round->deadline)
         return response > round->deadline || round->is_abandoned ? LATENESS_MISSED : LATENESS_NONE;
-    if (task->period && response > task->period)
+    if (round->has_overrun)
         return LATENESS_OVERRAN;
     bool is_slow = !round->is_open && response - usual > MAX(usual, task->period / 10);
     return is_slow ? LATENESS_SLOW : LATENESS_NONE;

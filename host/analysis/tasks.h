@@ -21,6 +21,7 @@ struct round {
     int64_t deadline; /* after the release, or 0 */
     uint32_t point;   /* a flow's last */
     bool is_open;
+    bool has_overrun;  /* a job's next round was due before its end */
     bool is_abandoned; /* a flow whose id began again */
 };
 

@@ -64,6 +64,17 @@ def test_a_loop_that_sleeps_for_a_fixed_time_is_never_due_before_it_wakes(tmp_pa
     assert row["response"]["max_ns"] == pytest.approx(works[-1] * US, rel=0.02)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_loop_that_sleeps_briefly_does_not_overrun_by_taking_longer_than_usual(tmp_path, seed):
+    chance, runs = random.Random(seed), [(1000, 101_000)]
+    for _ in range(100):
+        start = runs[-1][1] + 1000
+        runs.append((start, start + chance.randrange(95_000, 105_000)))
+    figures = report(loop(runs).save(tmp_path))
+    assert (job(figures, "loop")["count"], job(figures, "loop")["overruns"]) == (101, 0)
+    assert figures["late_causes"] == []
+
+
 def test_wake_ups_at_random_are_no_job(tmp_path):
     chance, runs = random.Random(1), [(1000, 1100)]
     for _ in range(200):
