@@ -169,12 +169,14 @@ ANEMO_INLINE_ uint32_t work(bool *keeps_pressing)
                    ? anemo_ticks_in_ms(ANEMO_FLUSH_MS)
                    : 0;
     }
-    uint32_t wait = do_chore();
+    bool is_paced = held_back && (anemo_recorder.sending || packets_wait());
+    uint32_t soon = is_paced ? anemo_ticks_in_ms(ANEMO_SOON_MS) : 0;
     *keeps_pressing = gives_way;
-    if (held_back && (anemo_recorder.sending || packets_wait())) {
-        uint32_t soon = anemo_ticks_in_ms(ANEMO_SOON_MS);
+    if (held_back < soon && !steps->telling && !steps->sampling && ++steps->pauses % TURNS)
+        return soon; /* so short a pause is part of the sending */
+    uint32_t wait = do_chore();
+    if (is_paced)
         return sooner(wait, held_back < soon ? soon : sooner(held_back, anemo_recorder.clock_hz));
-    }
     return gives_way ? 0 : wait;
 }
 

@@ -50,7 +50,7 @@ extern struct anemo_steps {
     bool sampling;  /* and a round of samples */
     bool pressed;   /* packets wait that only more steps can move: worth running them in a row */
     bool moved;     /* the link took something, and `moved_at` does not say so yet */
-    uint8_t turns;
+    uint8_t turns, pauses;
     uint32_t news_at, moved_at;
 } anemo_steps;
 

@@ -7,10 +7,6 @@
 #define ANEMO_PORT_LATENESS_MS (2 * ANEMO_SOON_MS)
 #endif
 
-enum {
-    BURST_MS = 2 * ANEMO_SOON_MS /* saved up in each pause, as every run of steps has a cost */
-};
-
 static uint32_t spent_at;
 static int32_t owed; /* ticks from then until the bytes so far are through */
 static uint32_t remainder;
@@ -18,8 +14,7 @@ static uint32_t remainder;
 uint32_t anemo_pace_wait(void)
 {
     uint32_t since = anemo_port_clock() - spent_at;
-    uint32_t pause = (uint32_t)owed + anemo_ticks_in_ms(BURST_MS);
-    return owed > 0 && since < pause ? pause - since : 0;
+    return owed > 0 && since < (uint32_t)owed ? (uint32_t)owed - since : 0;
 }
 
 void anemo_pace_spend(size_t bytes)
@@ -29,7 +24,7 @@ void anemo_pace_spend(size_t bytes)
     uint32_t hz = anemo_recorder.clock_hz;
     uint32_t since = anemo_port_clock() - spent_at;
     int64_t left = (int64_t)owed - since;
-    int64_t least = -(int64_t)anemo_ticks_in_ms(BURST_MS + ANEMO_PORT_LATENESS_MS);
+    int64_t least = -(int64_t)anemo_ticks_in_ms(ANEMO_PORT_LATENESS_MS);
     remainder += (uint32_t)bytes * (hz % ANEMO_LINK_LIMIT);
     left = (left > least ? left : least) + (int64_t)bytes * (hz / ANEMO_LINK_LIMIT) +
            remainder / ANEMO_LINK_LIMIT;
