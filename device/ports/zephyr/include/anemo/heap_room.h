@@ -9,10 +9,12 @@
 #define ANEMO_WITH_STATISTICS_(bytes) ((bytes) + 4 * sizeof(size_t))
 
 #undef K_HEAP_DEFINE
+/* As Zephyr's, with that room. */
 #define K_HEAP_DEFINE(name, bytes) \
     Z_HEAP_DEFINE_IN_SECT(name, ANEMO_WITH_STATISTICS_(bytes), __noinit_named(kheap_buf_##name))
 
 #undef K_HEAP_DEFINE_NOCACHE
+/* The same in memory that is not cached. */
 #define K_HEAP_DEFINE_NOCACHE(name, bytes) \
     Z_HEAP_DEFINE_IN_SECT(name, ANEMO_WITH_STATISTICS_(bytes), __nocache)
 
