@@ -84,8 +84,8 @@ int64_t trace_source_start(const struct trace *trace, uint32_t source)
 
 int64_t trace_source_end(const struct trace *trace, uint32_t source)
 {
-    size_t until = ROWS_UNTIL(&trace->placements, source, source);
-    return until ? trace->placements.items[until - 1].end : trace_end(trace);
+    struct placements own = placements_of(trace, source);
+    return own.count ? VEC_LAST(&own)->end : trace_end(trace);
 }
 
 uint64_t trace_cpu_hz(const struct trace *trace, uint32_t source)

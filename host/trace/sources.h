@@ -35,10 +35,16 @@ static inline uint64_t thread_address(const struct trace_thread *thread)
     return source_address(thread->source, thread->id);
 }
 
+static inline uint32_t trace_source_of_address(const struct trace *trace, uint64_t address)
+{
+    uint64_t index = address >> SOURCE_ADDRESS_BITS;
+    return index < trace->sources.count ? (uint32_t)index + 1 : 0;
+}
+
 /* The address as its firmware has it. */
 static inline uint64_t trace_plain_address(const struct trace *trace, uint64_t address)
 {
-    bool is_tagged = address >> SOURCE_ADDRESS_BITS < trace->sources.count;
+    bool is_tagged = trace_source_of_address(trace, address) != 0;
     return is_tagged ? address & ((UINT64_C(1) << SOURCE_ADDRESS_BITS) - 1) : address;
 }
 
@@ -49,12 +55,6 @@ struct cpu_range {
 
 struct cpu_range trace_cpus_of(const struct trace *trace, uint32_t source);
 uint32_t trace_source_of_cpu(const struct trace *trace, uint32_t cpu);
-
-static inline uint32_t trace_source_of_address(const struct trace *trace, uint64_t address)
-{
-    uint64_t index = address >> SOURCE_ADDRESS_BITS;
-    return index < trace->sources.count ? (uint32_t)index + 1 : 0;
-}
 
 /* The source's first gap from that row on, or NULL. */
 const struct trace_gap *trace_gap_from(const struct trace *trace, uint32_t source, size_t row);
